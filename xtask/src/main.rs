@@ -12,6 +12,8 @@ enum Task {
     /// Time the release `omega` beside each peer that is on PATH
     #[command(after_help = "Example:\n  cargo xtask bench --job complement --cases my-automata/")]
     Bench(bench::Bench),
+    #[command(hide = true)]
+    Stopwatch(bench::Stopwatch),
     /// Check the crates against each other on seeded random inputs
     #[command(after_help = "Example:\n  cargo xtask verify --seed 7 --seconds 60")]
     Verify(verify::Verify),
@@ -20,6 +22,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(bench) => bench.run(),
+        Task::Stopwatch(stopwatch) => stopwatch.run(),
         Task::Verify(verify) => verify.run(),
     }
 }

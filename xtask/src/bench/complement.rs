@@ -1,38 +1,23 @@
 //! Complementing a HOA file into a Büchi automaton, beside Spot and Kofola.
 
 use std::fmt::Write;
-use std::fs;
-use std::path::Path;
 
 use anyhow::Result;
 use omega_automaton::random::{Generator, Model};
 use omega_automaton::{OmegaAutomaton, format};
 
-use super::{Answer, Job, Tool, followed_by};
+use super::{Answer, Folder, Job, Tool, with_extension};
 
 pub(super) const JOB: Job = Job {
     name: "complement",
     generate,
-    case: |file| (file.extension()? == "hoa").then(|| vec![file.to_owned()]),
-    omega: Tool {
-        program: "omega",
-        arguments: |file| followed_by(&["buchi", "complement"], file),
-        answer,
-    },
+    case: |file| with_extension(file, "hoa"),
+    omega: Tool { name: "omega", commands: &["omega buchi complement {0}"], answer },
     peers: &[
+        Tool { name: "autfilt", commands: &["autfilt --complement --buchi {0}"], answer },
         Tool {
-            program: "autfilt",
-            arguments: |file| followed_by(&["--complement", "--buchi"], file),
-            answer,
-        },
-        Tool {
-            program: "kofola",
-            arguments: |file| {
-                followed_by(
-                    &["--complement", "--tba", "--params=merge_iwa=yes;merge_det=yes"],
-                    file,
-                )
-            },
+            name: "kofola",
+            commands: &["kofola --complement --tba --params=merge_iwa=yes;merge_det=yes {0}"],
             answer,
         },
     ],
@@ -46,12 +31,10 @@ pub(super) fn answer(status: i32, hoa: &str) -> Option<Answer> {
     (status == 0 && states.is_some()).then_some(Answer { verdict: None, states })
 }
 
-fn generate(folder: &Path) -> Result<()> {
+fn generate(folder: &Folder, random: &mut Generator) -> Result<()> {
     let save = |family: &str, name: String, automaton: OmegaAutomaton| {
-        fs::create_dir_all(folder.join(family))?;
-        fs::write(folder.join(family).join(name + ".hoa"), automaton.to_string())
+        folder.save(family, &(name + ".hoa"), automaton.to_string())
     };
-    let mut random = Generator::new(1);
     for density in [1.4, 1.7, 2.0] {
         for accepting in [0.1, 0.3, 0.5] {
             for (family, states, propositions, sets) in [

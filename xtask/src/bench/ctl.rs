@@ -1,29 +1,26 @@
-//! Model checking of SMV files, beside NuSMV with the flags that suit most models.
-
-use std::fs;
-use std::path::Path;
+//! Model checking of SMV files, beside NuSMV with the best of four settings.
 
 use anyhow::Result;
+use omega_automaton::random::Generator;
 
-use super::{Answer, Job, Tool, followed_by};
+use super::{Answer, Folder, Job, Tool, with_extension};
 
 pub(super) const JOB: Job = Job {
     name: "ctl",
     generate,
-    case: |file| (file.extension()? == "smv").then(|| vec![file.to_owned()]),
-    omega: Tool {
-        program: "omega",
-        arguments: |files| followed_by(&["ctl", "check"], files),
-        answer: |status, _| {
-            (status < 2).then_some(Answer { verdict: Some(status == 0), states: None })
-        },
-    },
+    case: |file| with_extension(file, "smv"),
+    omega: Tool { name: "omega", commands: &["omega ctl check {0}"], answer: Answer::of_status },
     peers: &[Tool {
-        program: "NuSMV",
-        arguments: |files| followed_by(&["-df", "-coi", "-dynamic"], files),
+        name: "NuSMV",
+        commands: &[
+            "NuSMV -df -coi -dynamic {0}",
+            "NuSMV -df -coi {0}",
+            "NuSMV -dynamic {0}",
+            "NuSMV {0}",
+        ],
         answer: |status, out| {
-            (status == 0)
-                .then_some(Answer { verdict: Some(!out.contains(" is false")), states: None })
+            let fails = out.contains(" is false");
+            Answer::either(!fails, fails).filter(|_| status == 0)
         },
     }],
 };
@@ -60,13 +57,12 @@ SPEC AG AF x = 0ud{width}_1\n"
     )
 }
 
-fn generate(folder: &Path) -> Result<()> {
+fn generate(folder: &Folder, _: &mut Generator) -> Result<()> {
     let rings = [16, 32, 48].map(|size| ("token-ring", size, ring(size)));
     for (family, size, text) in
         rings.into_iter().chain([12, 15, 18].map(|size| ("generator", size, generator(size))))
     {
-        fs::create_dir_all(folder.join(family))?;
-        fs::write(folder.join(family).join(format!("{size}.smv")), text)?;
+        folder.save(family, &format!("{size}.smv"), text)?;
     }
     Ok(())
 }

@@ -1,48 +1,40 @@
-//! Inclusion of HOA files, beside Spot and Kofola.
+//! Inclusion of Büchi automata, beside Spot, Kofola and FORKLIFT.
 
 use std::fmt::Write;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use omega_automaton::random::{Generator, Model};
 use omega_automaton::{Budget, OmegaAutomaton, format};
 
-use super::{Answer, Job, Tool, followed_by};
+use super::{Answer, Folder, Job, Tool};
 
 pub(super) const JOB: Job = Job {
     name: "inclusion",
     generate,
     case,
     omega: Tool {
-        program: "omega",
-        arguments: |files| followed_by(&["buchi", "include"], files),
-        answer: |status, out| verdict(status, out, ["true", "false"]),
+        name: "omega",
+        commands: &["omega buchi include {0} {1}"],
+        answer: Answer::of_status,
     },
     peers: &[
         Tool {
-            program: "autfilt",
-            arguments: |files| {
-                followed_by(&["--count", "--included-in"], &[files[1].clone(), files[0].clone()])
-            },
-            answer: |status, out| verdict(status, out, ["1", "0"]),
+            name: "autfilt",
+            commands: &[
+                "autfilt --count --included-in {1} {0}",
+                "env SPOT_CONTAINMENT_CHECK=forq autfilt --count --included-in {1} {0}",
+            ],
+            answer: |_, out| Answer::either(out == "1\n", out == "0\n"),
         },
         Tool {
-            program: "kofola",
-            arguments: |files| followed_by(&["--inclusion"], files),
-            answer: |status, out| {
-                verdict(status, out, ["Inclusion holds!", "Inclusion does not hold!"])
-            },
+            name: "kofola",
+            commands: &["kofola --inclusion {0} {1}"],
+            answer: |_, out| Answer::either(out.contains("holds!"), out.contains("not hold!")),
         },
+        Tool { name: "forklift", commands: &["forklift {0.ba} {1.ba}"], answer: Answer::of_status },
     ],
 };
-
-/// Each program exits with 0 or 1, and says the line of `lines` at that position.
-fn verdict(status: i32, out: &str, lines: [&str; 2]) -> Option<Answer> {
-    let line = lines.get(usize::try_from(status).ok()?)?;
-    (out.lines().next() == Some(line))
-        .then_some(Answer { verdict: Some(status == 0), states: None })
-}
 
 /// The endings of the two files of a case. The second pair is that of the public benchmarks.
 const ENDINGS: [[&str; 2]; 2] = [[".left.hoa", ".right.hoa"], ["_A.hoa", "_B.hoa"]];
@@ -54,14 +46,13 @@ fn case(file: &Path) -> Option<Vec<PathBuf>> {
     Some(vec![file.to_owned(), file.with_file_name(other?)])
 }
 
-fn generate(folder: &Path) -> Result<()> {
+fn generate(folder: &Folder, random: &mut Generator) -> Result<()> {
     let save = |family: &str, name: String, sides: [&OmegaAutomaton; 2]| {
-        fs::create_dir_all(folder.join(family))?;
         sides.iter().zip(ENDINGS[0]).try_for_each(|(side, ending)| {
-            fs::write(folder.join(family).join(name.clone() + ending), side.to_string())
+            folder.save(family, &(name.clone() + ending), side.to_string()).map(drop)
         })
     };
-    let (mut random, budget) = (Generator::new(1), Budget::unlimited());
+    let budget = Budget::unlimited();
     // One that accepts nothing would end the question before it starts.
     let mut tabakov_vardi = |states, density, accepting| loop {
         let model = Model { states, propositions: 1, density, sets: 1, accepting };

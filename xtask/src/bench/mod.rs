@@ -7,13 +7,13 @@ mod ctl;
 mod inclusion;
 mod nfa;
 mod pbes;
+mod plot;
 mod process;
 mod sizes;
 mod table;
 mod translate;
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -22,9 +22,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
+use omega_automaton::random::Generator;
 use xshell::{Shell, cmd};
 
-use process::{Outcome, is_on_path, measure};
+pub use process::Stopwatch;
+use process::{Meter, Outcome, is_on_path};
 use table::Comparison;
 
 const JOBS: &[Job] = &[
@@ -40,8 +42,7 @@ const JOBS: &[Job] = &[
 /// One thing that `omega` and its peers can all do.
 struct Job {
     name: &'static str,
-    /// Writes seeded inputs into a folder, with a subfolder for each family.
-    generate: fn(&Path) -> Result<()>,
+    generate: fn(&Folder, &mut Generator) -> Result<()>,
     /// The files of the case that this file stands for, if it stands for one.
     case: fn(&Path) -> Option<Vec<PathBuf>>,
     omega: Tool,
@@ -50,8 +51,11 @@ struct Job {
 
 /// How a program is given a case, and how its answer is read.
 struct Tool {
-    program: &'static str,
-    arguments: fn(&[PathBuf]) -> Vec<OsString>,
+    /// A peer runs if a program of this name is on `PATH`.
+    name: &'static str,
+    /// One for each setting; the fastest counts. `{0}` is the first file of the case, `{0.ba}` is
+    /// that file with another extension, and `|` joins programs.
+    commands: &'static [&'static str],
     /// The answer in an exit status and standard output, if there is one.
     answer: fn(i32, &str) -> Option<Answer>,
 }
@@ -64,9 +68,33 @@ struct Answer {
     states: Option<usize>,
 }
 
-/// `options`, then `files`.
-fn followed_by(options: &[&str], files: &[PathBuf]) -> Vec<OsString> {
-    options.iter().map(OsString::from).chain(files.iter().map(OsString::from)).collect()
+impl Answer {
+    /// The answer of a program that says either that something `holds` or that it `fails`.
+    fn either(holds: bool, fails: bool) -> Option<Self> {
+        (holds != fails).then_some(Self { verdict: Some(holds), states: None })
+    }
+
+    /// The answer of a question to `omega`.
+    fn of_status(status: i32, _: &str) -> Option<Self> {
+        Self::either(status == 0, status == 1)
+    }
+}
+
+/// Where generated inputs go, with a subfolder for each family.
+struct Folder(PathBuf);
+
+impl Folder {
+    fn save(&self, family: &str, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
+        let file = self.0.join(family).join(name);
+        fs::create_dir_all(self.0.join(family))?;
+        fs::write(&file, contents)?;
+        Ok(file)
+    }
+}
+
+/// The case of a job that reads one file.
+fn with_extension(file: &Path, extension: &str) -> Option<Vec<PathBuf>> {
+    (file.extension()? == extension).then(|| vec![file.to_owned()])
 }
 
 #[derive(Args)]
@@ -85,6 +113,12 @@ pub struct Bench {
     /// Keep the generated inputs in FOLDER, with a subfolder for each job
     #[arg(long, value_name = "FOLDER", conflicts_with = "no_generated")]
     keep: Option<PathBuf>,
+    /// The seed of the generated inputs
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Draw a plot of each job into FOLDER
+    #[arg(long, value_name = "FOLDER")]
+    plots: Option<PathBuf>,
     /// The time after which a process is ended
     #[arg(long, value_name = "SECONDS", default_value_t = 5.0)]
     cap: f64,
@@ -105,13 +139,13 @@ impl Bench {
         if self.job.as_deref() == Some(sizes::NAME) {
             return sizes::print(&mut io::stdout());
         }
-        let omega = self.omega.clone().map_or_else(build, Ok)?;
+        let meter = Meter { omega: self.omega.clone().map_or_else(build, Ok)?, cap };
         let (mut faults, mut count) = (Vec::new(), 0);
         for job in JOBS.iter().filter(|job| self.job.as_ref().is_none_or(|name| name == job.name)) {
             let (scratch, mut families) = (tempfile::tempdir()?, Families::new());
             if !self.no_generated {
                 let generated = self.keep.as_deref().unwrap_or(scratch.path()).join(job.name);
-                (job.generate)(&generated)?;
+                (job.generate)(&Folder(generated.clone()), &mut Generator::new(self.seed))?;
                 self.collect(job, &generated, "", &mut families)?;
             }
             for folder in &self.folders {
@@ -122,10 +156,11 @@ impl Bench {
             }
             count += families.len();
             if !families.is_empty() {
-                self.compare(job, &omega, cap, &families, &mut faults)?;
+                self.compare(job, &meter, &families, &mut faults)?;
             }
         }
         ensure!(count > 0, "there is no case to run");
+        writeln!(io::stdout(), "{}", table::LEGEND)?;
         ensure!(faults.is_empty(), "{}", faults.join("\n"));
         if self.job.is_none() && self.filter.is_empty() && !self.no_generated {
             sizes::print(&mut io::stdout())?;
@@ -154,27 +189,26 @@ impl Bench {
     fn compare(
         &self,
         job: &Job,
-        omega: &Path,
-        cap: Duration,
+        meter: &Meter,
         families: &Families,
         faults: &mut Vec<String>,
     ) -> Result<()> {
         let mut out = io::stdout();
         writeln!(out, "{}, with a cap of {} s", job.name, self.cap)?;
         let (peers, absent): (Vec<_>, Vec<_>) =
-            job.peers.iter().partition(|peer| is_on_path(peer.program));
+            job.peers.iter().partition(|peer| is_on_path(peer.name));
         for peer in absent {
-            writeln!(out, "{} is not on PATH", peer.program)?;
+            writeln!(out, "{} is not on PATH", peer.name)?;
         }
-        let names: Vec<_> = [&job.omega].iter().chain(&peers).map(|tool| tool.program).collect();
+        let names: Vec<_> = [&job.omega].iter().chain(&peers).map(|tool| tool.name).collect();
         let mut results = Vec::new();
         for (family, cases) in families {
             let mut comparisons = Vec::new();
             for (name, files) in cases {
-                let ours = measure(omega, &job.omega, files, cap)?;
-                let theirs =
-                    peers.iter().map(|peer| measure(peer.program.as_ref(), peer, files, cap));
-                let comparison = Comparison { ours, peers: theirs.collect::<Result<_>>()?, cap };
+                let ours = meter.measure(&job.omega, files)?;
+                let peers =
+                    peers.iter().map(|peer| meter.measure(peer, files)).collect::<Result<_>>()?;
+                let comparison = Comparison { name: name.clone(), ours, peers, cap: meter.cap };
                 if matches!(ours, Outcome::Failed) {
                     faults.push(format!("omega failed on {name}"));
                 }
@@ -182,13 +216,27 @@ impl Bench {
                     faults.push(format!("the verdicts differ on {name}"));
                 }
                 if self.cases {
-                    writeln!(out, "{}  {name}", comparison.line(&names))?;
+                    writeln!(out, "{}", comparison.line(&names))?;
                 }
                 comparisons.push(comparison);
             }
             results.push((family.as_str(), comparisons));
         }
-        Ok(writeln!(out, "\n{}", table::render(&names, &results))?)
+        writeln!(out, "\n{}", table::render(&names, &results))?;
+        let all = || results.iter().flat_map(|(_, comparisons)| comparisons);
+        for lost in all().filter(|comparison| comparison.is_lost()) {
+            writeln!(out, "lost: {}", lost.line(&names))?;
+        }
+        if let Some(folder) = self.plots.as_ref().filter(|_| !peers.is_empty()) {
+            fs::create_dir_all(folder)?;
+            plot::scatter(
+                &folder.join(format!("speed-{}.svg", job.name)),
+                job.name,
+                meter.cap,
+                all(),
+            )?;
+        }
+        Ok(())
     }
 }
 

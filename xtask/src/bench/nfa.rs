@@ -1,52 +1,59 @@
-//! Inclusion of Timbuk files, with and without independence, beside Limi's program `timbuk`.
+//! Inclusion on finite words, beside Limi's program `timbuk` and a driver for Mata.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use limi_antichain::families::{self, Instance};
+use limi_antichain::{Budget, Collection, Source};
 use omega_automaton::random::Generator;
 
-use super::{Answer, Job, Tool, followed_by};
+use super::{Answer, Folder, Job, Tool};
 
 pub(super) const JOB: Job = Job {
     name: "nfa",
     generate,
     case,
     omega: Tool {
-        program: "omega",
-        arguments: |files| followed_by(&["nfa", "include"], files),
-        answer: |status, _| verdict(status == 0, status == 1),
+        name: "omega",
+        commands: &["omega nfa include {0} {1}"],
+        answer: Answer::of_status,
     },
-    peers: &[Tool {
-        program: "timbuk",
-        arguments: |files| followed_by(&[], files),
-        answer: |_, out| {
-            let says = |text| out.lines().any(|line| line.trim().eq_ignore_ascii_case(text));
-            verdict(says("included"), says("not included"))
+    peers: &[
+        Tool {
+            name: "timbuk",
+            commands: &["timbuk {0.tmb} {1.tmb}"],
+            answer: |_, out| {
+                let says = |text| out.lines().any(|line| line.trim().eq_ignore_ascii_case(text));
+                Answer::either(says("included"), says("not included"))
+            },
         },
-    }],
+        Tool {
+            name: "mata-include",
+            commands: &["mata-include {0.mata} {1.mata}"],
+            answer: Answer::of_status,
+        },
+    ],
 };
 
-fn verdict(holds: bool, fails: bool) -> Option<Answer> {
-    (holds != fails).then_some(Answer { verdict: Some(holds), states: None })
-}
-
-/// `NAME.left.tmb` stands for itself and `NAME.right.tmb`.
+/// `NAME.left.mata` stands for itself and `NAME.right.mata`. So it is with `.tmb`, unless that is
+/// only the copy for Limi.
 fn case(file: &Path) -> Option<Vec<PathBuf>> {
-    let stem = file.file_name()?.to_str()?.strip_suffix(".left.tmb")?;
-    Some(vec![file.to_owned(), file.with_file_name(format!("{stem}.right.tmb"))])
+    let (stem, extension) = file.file_name()?.to_str()?.rsplit_once(".left.")?;
+    (extension == "mata" || extension == "tmb" && !file.with_extension("mata").exists())
+        .then(|| vec![file.to_owned(), file.with_file_name(format!("{stem}.right.{extension}"))])
 }
 
-fn generate(folder: &Path) -> Result<()> {
+fn generate(folder: &Folder, random: &mut Generator) -> Result<()> {
     let save = |family: &str, name: String, instance: Instance| -> Result<()> {
-        fs::create_dir_all(folder.join(family))?;
         for (side, text) in ["left", "right"].into_iter().zip(instance.to_timbuk()?) {
-            fs::write(folder.join(family).join(format!("{name}.{side}.tmb")), text)?;
+            folder.save(family, &format!("{name}.{side}.tmb"), &text)?;
+            if instance.independence.is_empty() {
+                let file = Collection::read([&Source::new(side, &text)], &Budget::unlimited())?;
+                folder.save(family, &format!("{name}.{side}.mata"), file.get(0).to_mata())?;
+            }
         }
         Ok(())
     };
-    let mut random = Generator::new(1);
     for states in [150, 200, 250, 300] {
         for seed in 0..2 {
             let instance = families::tabakov_vardi(states, |bound| random.below(bound));
