@@ -1,6 +1,7 @@
 //! Tasks for whoever works on Omega.
 
 mod bench;
+mod install;
 mod verify;
 
 use clap::Parser;
@@ -14,6 +15,8 @@ enum Task {
     Bench(bench::Bench),
     #[command(hide = true)]
     Stopwatch(bench::Stopwatch),
+    /// Package the last commit, then install and use it as a new user would
+    Install,
     /// Check the crates against each other on seeded random inputs
     #[command(after_help = "Example:\n  cargo xtask verify --seed 7 --seconds 60")]
     Verify(verify::Verify),
@@ -23,6 +26,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(bench) => bench.run(),
         Task::Stopwatch(stopwatch) => stopwatch.run(),
+        Task::Install => install::run(),
         Task::Verify(verify) => verify.run(),
     }
 }

@@ -1,36 +1,10 @@
-//! CTL model checking under fairness, with counterexamples and witnesses.
+#![doc = include_str!("../README.md")]
 //!
 //! | the model is | use |
 //! |---|---|
 //! | Rust types | [`Model`], composed by [`Handshake`], and checked by [`Kripke`] |
 //! | a text of communicating transition systems, or an Aldebaran file | [`components::Network`] |
 //! | an SMV file | `smv::Model`, with the feature `smv` |
-//!
-//! ```
-//! use ctl_check::{Budget, Fairness, Kripke, Model};
-//!
-//! /// A counter that may pause.
-//! struct Counter;
-//!
-//! impl Model for Counter {
-//!     type State = u8;
-//!     type Action = &'static str;
-//!     fn initial_states(&self) -> impl Iterator<Item = u8> { [0].into_iter() }
-//!     fn successors(&self, &n: &u8, out: &mut Vec<(&'static str, u8)>) {
-//!         out.extend([("tick", (n + 1) % 4), ("pause", n)]);
-//!     }
-//!     fn holds(&self, &n: &u8, name: &str) -> Option<bool> { (name == "full").then_some(n == 3) }
-//! }
-//!
-//! let (formula, budget) = ("AG AF full".parse()?, Budget::unlimited());
-//! let answer = Kripke::explore(&Counter, Fairness::default(), &budget)?.check(&formula, &budget)?;
-//! assert!(!answer.holds);
-//! assert_eq!(answer.trace.expect("it is false").paths[0].actions, ["pause"]);
-//!
-//! let fairness = Fairness::default().justice(|_, action| *action == "tick");
-//! assert!(Kripke::explore(&Counter, fairness, &budget)?.check(&formula, &budget)?.holds);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 //!
 //! | feature | adds |
 //! |---|---|

@@ -1,4 +1,4 @@
-//! Language inclusion of finite automata, also modulo an independence relation.
+#![doc = include_str!("../README.md")]
 //!
 //! | you have | use |
 //! |---|---|
@@ -6,28 +6,6 @@
 //! | … and epsilon symbols, independence, or a wish for more counterexamples | [`Inclusion`] |
 //! | tables of numbers | [`Nfa`] and [`Checker`], which races several searches |
 //! | Timbuk or Mata files, or a wish for them | [`Collection`] |
-//!
-//! ```
-//! use limi_antichain::{Automaton, Budget, include};
-//!
-//! /// The words whose number of ticks is a multiple of this.
-//! struct Multiples(u32);
-//!
-//! impl Automaton for Multiples {
-//!     type State = u32;
-//!     type Symbol = &'static str;
-//!     fn initial_states(&self) -> impl Iterator<Item = u32> { [0].into_iter() }
-//!     fn symbols(&self, _: &u32, out: &mut Vec<&'static str>) { out.push("tick") }
-//!     fn successors(&self, from: &u32, _: &&'static str, out: &mut Vec<u32>) { out.push((from + 1) % self.0) }
-//!     fn is_accepting(&self, state: &u32) -> bool { *state == 0 }
-//! }
-//!
-//! let budget = Budget::unlimited();
-//! assert!(include(Multiples(6), Multiples(3), &budget)?.holds());
-//! let answer = include(Multiples(3), Multiples(6), &budget)?;
-//! assert_eq!(answer.counterexample.unwrap().word, ["tick"; 3]);
-//! # Ok::<(), limi_antichain::Stop>(())
-//! ```
 //!
 //! The example `race` finds a race in a program with two threads.
 //!

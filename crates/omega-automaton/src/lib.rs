@@ -1,20 +1,4 @@
-//! Explicit ω-automata with symbolic labels and any Emerson-Lei acceptance condition.
-//!
-//! ```
-//! use omega_automaton::{Budget, format};
-//!
-//! let budget = Budget::unlimited();
-//! let often = format::parse(
-//!     r#"HOA: v1 Start: 0 AP: 1 "a" Acceptance: 1 Inf(0) --BODY-- State: 0 [0] 0 {0} [!0] 0 --END--"#,
-//! )?;
-//! let seldom = format::parse(
-//!     r#"HOA: v1 Start: 0 AP: 1 "b" Acceptance: 1 Fin(0) --BODY-- State: 0 [0] 0 {0} [!0] 0 --END--"#,
-//! )?;
-//! let both = often.product(&seldom, &budget)?.reduce(&budget)?;
-//! let witness = both.witness(&budget)?.expect("the language is not empty");
-//! assert_eq!(witness.word.to_string(), "cycle{a & !b}");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! [`OmegaAutomaton`] is what a file holds, and has the operations as methods; [`mod@format`] reads,
 //! writes and draws it. Algorithms that handle several automata over one alphabet work on [`Graph`]

@@ -1,25 +1,4 @@
-//! What the Omega verification libraries share: automata given by a successor function, and the
-//! tables, searches and limits that explore them.
-//!
-//! ```
-//! use omega_core::{Automaton, Budget, Explicit};
-//!
-//! /// Counts the ticks modulo three.
-//! struct Clock;
-//!
-//! impl Automaton for Clock {
-//!     type State = u8;
-//!     type Symbol = &'static str;
-//!     fn initial_states(&self) -> impl Iterator<Item = u8> { [0].into_iter() }
-//!     fn symbols(&self, _: &u8, out: &mut Vec<&'static str>) { out.push("tick") }
-//!     fn successors(&self, from: &u8, _: &&'static str, out: &mut Vec<u8>) { out.push((from + 1) % 3) }
-//!     fn is_accepting(&self, state: &u8) -> bool { *state == 0 }
-//! }
-//!
-//! let explicit = Explicit::explore(&Clock, &Budget::unlimited())?;
-//! assert_eq!(explicit.states().len(), 3);
-//! # Ok::<(), omega_core::Stop>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! Nothing here knows a file format, and nothing recurses on its input.
 

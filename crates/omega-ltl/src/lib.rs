@@ -1,19 +1,4 @@
-//! Linear temporal logic: syntax, meaning on a lasso, simplification, and translation to automata.
-//!
-//! ```
-//! use omega_ltl::omega_core::Lasso;
-//! use omega_ltl::{Budget, Formula, Target, translate};
-//!
-//! let formula: Formula = "[](request -> <>grant)".parse()?;
-//! assert_eq!(formula.to_string(), "G(request -> Fgrant)");
-//!
-//! let word = Lasso { stem: vec!["request"], cycle: vec!["idle"] };
-//! assert!(!formula.holds(&word, |letter, name| *letter == name));
-//!
-//! let automaton = translate(&formula, Target::Buchi, &Budget::unlimited())?;
-//! assert_eq!(automaton.state_count(), 2);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! The syntax is Spot's. Nothing recurses on the depth of a formula.
 

@@ -1,23 +1,8 @@
-//! Parameterised Boolean equation systems (PBESs): from mCRL2's text to a verdict.
+#![doc = include_str!("../README.md")]
 //!
 //! [`Pbes::read`] or a [`Builder`] gives a system. [`analysis`] finds the parameters that are dead
 //! and resets them, which can make an infinite system finite. [`solve`] does that, instantiates the
 //! result to a parity game, and solves the game while it grows.
-//!
-//! ```
-//! use pbes_liveness::{Budget, Options, Pbes, Source, solve};
-//!
-//! // `n` grows for ever, but only matters where it has just been set.
-//! let text = "pbes nu X(s: Pos, n: Nat) = (val(s == 1) => X(1, n + 1) && X(2, 0))
-//!                                      && (val(s == 2) => val(n < 5) && X(1, n + 7));
-//!             init X(1, 0);";
-//! let budget = Budget::unlimited();
-//! let pbes = Pbes::read(&Source::new("counter.txt", text), &budget)?;
-//! let solved = solve(&pbes, &Options::default(), &budget)?;
-//! assert_eq!((solved.verdict(), solved.instances()), (true, 2));
-//! assert!(solved.evidence(&budget)?.check(solved.system(), &budget).is_ok());
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 pub mod analysis;
 mod data;
