@@ -9,6 +9,7 @@ mod nfa;
 mod pbes;
 mod plot;
 mod process;
+mod scaling;
 mod sizes;
 mod table;
 mod translate;
@@ -101,8 +102,8 @@ fn with_extension(file: &Path, extension: &str) -> Option<Vec<PathBuf>> {
 pub struct Bench {
     /// Folders of further inputs; each subfolder is a family
     folders: Vec<PathBuf>,
-    /// Run only this job
-    #[arg(long, value_parser = PossibleValuesParser::new(JOBS.iter().map(|job| job.name).chain([sizes::NAME])))]
+    /// Run only this job. By default, all but `scaling` and `sizes`
+    #[arg(long, value_parser = PossibleValuesParser::new(JOBS.iter().map(|job| job.name).chain([scaling::NAME, sizes::NAME])))]
     job: Option<String>,
     /// Run only the cases whose family/name contains TEXT
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
@@ -140,13 +141,19 @@ impl Bench {
             return sizes::print(&mut io::stdout());
         }
         let meter = Meter { omega: self.omega.clone().map_or_else(build, Ok)?, cap };
+        let scratch = tempfile::tempdir()?;
+        let folder_of = |job| Folder(self.keep.as_deref().unwrap_or(scratch.path()).join(job));
+        if self.job.as_deref() == Some(scaling::NAME) {
+            let (folder, random) = (folder_of(scaling::NAME), &mut Generator::new(self.seed));
+            return scaling::print(&meter, &folder, random, &self.filter, &mut io::stdout());
+        }
         let (mut faults, mut count) = (Vec::new(), 0);
         for job in JOBS.iter().filter(|job| self.job.as_ref().is_none_or(|name| name == job.name)) {
-            let (scratch, mut families) = (tempfile::tempdir()?, Families::new());
+            let mut families = Families::new();
             if !self.no_generated {
-                let generated = self.keep.as_deref().unwrap_or(scratch.path()).join(job.name);
-                (job.generate)(&Folder(generated.clone()), &mut Generator::new(self.seed))?;
-                self.collect(job, &generated, "", &mut families)?;
+                let generated = folder_of(job.name);
+                (job.generate)(&generated, &mut Generator::new(self.seed))?;
+                self.collect(job, &generated.0, "", &mut families)?;
             }
             for folder in &self.folders {
                 let full =
@@ -162,9 +169,6 @@ impl Bench {
         ensure!(count > 0, "there is no case to run");
         writeln!(io::stdout(), "{}", table::LEGEND)?;
         ensure!(faults.is_empty(), "{}", faults.join("\n"));
-        if self.job.is_none() && self.filter.is_empty() && !self.no_generated {
-            sizes::print(&mut io::stdout())?;
-        }
         Ok(())
     }
 
