@@ -212,7 +212,8 @@ impl Bench {
                 let ours = meter.measure(&job.omega, files)?;
                 let peers =
                     peers.iter().map(|peer| meter.measure(peer, files)).collect::<Result<_>>()?;
-                let comparison = Comparison { name: name.clone(), ours, peers, cap: meter.cap };
+                let mut comparison = Comparison { name: name.clone(), ours, peers, cap: meter.cap };
+                comparison.overrule_peers();
                 if matches!(ours, Outcome::Failed) {
                     faults.push(format!("omega failed on {name}"));
                 }

@@ -34,6 +34,16 @@ impl Comparison {
         [&self.ours].into_iter().chain(&self.peers)
     }
 
+    /// Counts a peer as failed where another confirms our verdict against it.
+    pub fn overrule_peers(&mut self) {
+        let verdict = |outcome: &Outcome| solved(outcome)?.1.verdict;
+        let Some(ours) = verdict(&self.ours) else { return };
+        if self.peers.iter().any(|peer| verdict(peer) == Some(ours)) {
+            let wrong = self.peers.iter_mut().filter(|peer| verdict(peer) == Some(!ours));
+            wrong.for_each(|peer| *peer = Outcome::Failed);
+        }
+    }
+
     pub fn verdicts_differ(&self) -> bool {
         let says =
             |verdict| self.outcomes().filter_map(solved).any(|(_, a)| a.verdict == Some(verdict));
