@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::contest::Bar;
+
 /// Why a computation ended without a result. The answer is then unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -84,6 +86,8 @@ pub struct Budget {
     logger: Option<Logger>,
     shared: Arc<Shared>,
     spent: AtomicU64,
+    /// The bar of each contest that it works in, outermost first, with the work done there before it.
+    bars: Vec<(Arc<Bar>, u64)>,
 }
 
 /// The clock is read once in 2^16 steps, and the size of the process once in 2^20.
@@ -100,7 +104,13 @@ impl Budget {
             threads: None,
             work: u64::MAX,
         };
-        Self { limits, logger: None, shared: Arc::default(), spent: AtomicU64::new(0) }
+        Self {
+            limits,
+            logger: None,
+            shared: Arc::default(),
+            spent: AtomicU64::new(0),
+            bars: Vec::new(),
+        }
     }
 
     /// Stops once `timeout` has passed, counted from now.
@@ -211,10 +221,24 @@ impl Budget {
         }
     }
 
+    /// A budget for a contender, which is cancelled once its work passes `bar`.
+    pub(crate) fn under(&self, bar: Arc<Bar>) -> Self {
+        let mut share = self.clone().with_allowance(self.limits.work.saturating_sub(self.spent()));
+        share.bars.push((bar, 0));
+        share
+    }
+
     /// Checks cancellation and the clock now.
     pub fn check(&self) -> Result<(), Stop> {
         if let Some(&stop) = self.shared.stop.get() {
             return Err(stop);
+        }
+        if self
+            .bars
+            .iter()
+            .any(|(bar, before)| bar.is_passed_by(before.saturating_add(self.spent())))
+        {
+            return Err(Stop::Cancelled);
         }
         match self.limits.deadline {
             Some(deadline) if Instant::now() >= deadline => Err(Stop::Timeout),
@@ -284,6 +308,11 @@ impl Clone for Budget {
             logger: self.logger.clone(),
             shared: Arc::clone(&self.shared),
             spent: AtomicU64::new(0),
+            bars: self
+                .bars
+                .iter()
+                .map(|(bar, before)| (Arc::clone(bar), before.saturating_add(self.spent())))
+                .collect(),
         }
     }
 }

@@ -6,6 +6,7 @@ pub mod antichain;
 mod automaton;
 pub mod buchi;
 mod budget;
+pub mod contest;
 mod diagnostic;
 pub mod draw;
 mod explicit;
