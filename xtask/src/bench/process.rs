@@ -106,8 +106,8 @@ fn once(tool: &Tool, words: &[OsString], cap: Duration) -> Result<Outcome> {
         return Ok(Outcome::Unsolved);
     }
     let printed = fs::read(output.path())?;
-    let answer =
-        status.and_then(|status| (tool.answer)(status, &String::from_utf8_lossy(&printed)));
+    // A program that crashes after it has printed its verdict keeps the verdict.
+    let answer = (tool.answer)(status.unwrap_or(-1), &String::from_utf8_lossy(&printed));
     Ok(answer.map_or(Outcome::Failed, |answer| Outcome::Solved(Cost { time, memory }, answer)))
 }
 

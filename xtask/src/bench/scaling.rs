@@ -168,7 +168,7 @@ pub(super) fn print(
             |size: usize| folder.save(&size.to_string(), input.name, (input.text)(size, random)?);
         let files = SIZES.into_iter().map(save).collect::<Result<Vec<_>>>()?;
         for command in chosen {
-            let answer = |status, _: &str| (status < 2).then(Answer::default);
+            let answer = |status, _: &str| matches!(status, 0 | 1).then(Answer::default);
             let tool = Tool { name: "omega", commands: std::slice::from_ref(command), answer };
             let mut costs = Vec::new();
             for file in files.chunks(1) {
