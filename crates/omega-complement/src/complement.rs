@@ -8,7 +8,7 @@ use omega_core::{Budget, Id, StateId, Stop};
 use crate::assembly::{Languages, Residuals, Start, Tails};
 use crate::deterministic::{determinize, dualize};
 use crate::kernel::Regions;
-use crate::{Method, Options, Target, input, parts};
+use crate::{Method, Options, Target, input, ways};
 
 /// The work that an optional step of reduction may always take: about a millisecond.
 const SMALL_WORK: u64 = 1 << 19;
@@ -18,6 +18,9 @@ const FEW_TAIL_STATES: usize = 1000;
 
 /// A result with up to this many edges gets every kind of simulation.
 const FEW_EDGES: usize = 1000;
+
+/// Past this many edges, a deterministic Büchi automaton is dualised like any other.
+const MANY_EDGES: usize = 4000;
 
 /// An automaton for the words that `automaton` rejects, over the same alphabet.
 ///
@@ -59,9 +62,9 @@ fn complement_possibly_stateless(
     let &Options { method, acceptance } = options;
     let is_buchi =
         automaton.acceptance == Acceptance::generalized_buchi(automaton.acceptance.set_count());
-    // On a deterministic Büchi automaton the general way is linear too, and gives less.
+    // On a small deterministic Büchi automaton the general way is quick too, and gives less.
     if method == Method::Auto
-        && (acceptance == Target::Any || !is_buchi)
+        && (acceptance == Target::Any || !is_buchi || automaton.edge_count() > MANY_EDGES)
         && automaton.graph.is_deterministic(&mut automaton.labels.clone())?
     {
         budget.log(format_args!("the input is deterministic: dualising"));
@@ -99,15 +102,27 @@ pub fn complement_graph(
     if method == Method::Alternating {
         return crate::alternating::complement(input, universe, labels, budget);
     }
+    let input = input::convert(input, method, labels, budget)?;
+    ways::complement(input, universe, method, labels, budget)
+}
+
+/// The complement by one subset construction for all of `input`. Given the regions and the number
+/// of sets, `explore` finds at least one candidate for the tails.
+pub(crate) fn as_a_whole(
+    input: Buchi,
+    universe: Label,
+    explore: impl FnOnce(&Regions, usize, &mut Labels) -> Result<Vec<Tails>, Stop>,
+    labels: &mut Labels,
+    budget: &Budget,
+) -> Result<Buchi, Stop> {
     let before = budget.spent();
     let spent = || budget.spent() - before;
-    let input = input::convert(input, method, labels, budget)?;
     let powerset = input::full_powerset(input, universe, labels, budget)?;
     let sets = powerset.input().sets;
     budget.enter("finding regions");
     let regions = Regions::new(powerset.levels(), sets, budget)?;
     budget.enter("exploring macrostates");
-    let mut candidates = parts::explore_tails(method, &regions, sets, labels, budget)?;
+    let mut candidates = explore(&regions, sets, labels)?;
     candidates.sort_by_key(Tails::state_count);
     let total: usize = candidates.iter().map(Tails::state_count).sum();
     if total == 0 || total > FEW_TAIL_STATES {
@@ -166,7 +181,7 @@ fn assemble(
         .collect::<Vec<_>>();
     let by_place = Partition::by_key(origins.iter().map(|origin| places[origin.index()]))?;
     let simulate = |budget: &Budget| {
-        let same_place = Preorder::of_blocks(&by_place, |lower, upper| lower == upper, budget)?;
+        let same_place = Preorder::of_partition(&by_place, budget)?;
         let mut reduced = reduce_forward(&result, same_place, labels, budget)?.0;
         reduced.trim(budget)?;
         Ok(reduced)

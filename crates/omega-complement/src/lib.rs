@@ -11,16 +11,19 @@
 mod alternating;
 mod assembly;
 mod complement;
+mod components;
 mod construction;
 mod deterministic;
 pub mod inclusion;
 mod input;
 mod kernel;
 mod lazy;
+mod narrowing;
 mod options;
 mod parity;
 mod parts;
 mod race;
+mod ways;
 
 pub use complement::{complement, complement_graph};
 pub use deterministic::determinize;

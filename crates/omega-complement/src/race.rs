@@ -10,7 +10,7 @@ use omega_core::{Budget, StateId, Stop};
 use crate::Method;
 use crate::assembly::{Place, Tails};
 use crate::construction::{Direct, Modular, Priority, Safra, Slice, Tight, Transition};
-use crate::kernel::{Construction, Explorer, Member, Regions};
+use crate::kernel::{Construction, Explorer, Levels, Member, Regions};
 use crate::parity::minimize_priorities;
 
 /// The work of the first round, and the least that the loser may go on for.
@@ -31,13 +31,25 @@ pub(crate) fn explore_tails(
     let tails = match method {
         Method::Direct => {
             let direct = Direct::new(regions.levels.vertices().iter(), sets);
-            complement_tails(&finished(direct, regions, budget)?, budget)?
+            complement_tails(&finished(direct, &regions.seeds, &regions.levels, budget)?, budget)?
         }
-        Method::Tight => complement_tails(&finished(Tight::default(), regions, budget)?, budget)?,
-        Method::Slice => complement_tails(&finished(Slice::default(), regions, budget)?, budget)?,
-        Method::Safra => parity_tails(&mut finished(Safra::new(sets), regions, budget)?, budget)?.0,
+        Method::Tight => complement_tails(
+            &finished(Tight::default(), &regions.seeds, &regions.levels, budget)?,
+            budget,
+        )?,
+        Method::Slice => complement_tails(
+            &finished(Slice::default(), &regions.seeds, &regions.levels, budget)?,
+            budget,
+        )?,
+        Method::Safra => {
+            parity_tails(
+                &mut finished(Safra::new(sets), &regions.seeds, &regions.levels, budget)?,
+                budget,
+            )?
+            .0
+        }
         _ if !has_general => modular_tails(
-            &finished(Modular::new(members(), sets), regions, budget)?,
+            &finished(Modular::new(members(), sets), &regions.seeds, &regions.levels, budget)?,
             regions,
             budget,
         )?,
@@ -45,7 +57,8 @@ pub(crate) fn explore_tails(
             return trees_then_ranks(regions, sets, budget);
         }
         _ => {
-            let mut trees = finished(Safra::of_general_blocks(sets), regions, budget)?;
+            let mut trees =
+                finished(Safra::of_general_blocks(sets), &regions.seeds, &regions.levels, budget)?;
             let components = minimize_priorities(&mut trees.graph, budget)?;
             let mut ranks = ranks_from(&trees, &components, regions, sets)?;
             drop(trees);
@@ -67,7 +80,7 @@ pub(crate) fn explore_tails(
 /// Where all blocks are general, one set of trees serves both constructions.
 fn trees_then_ranks(regions: &Regions, sets: usize, budget: &Budget) -> Result<Vec<Tails>, Stop> {
     let before = budget.spent();
-    let mut trees = finished(Safra::new(sets), regions, budget)?;
+    let mut trees = finished(Safra::new(sets), &regions.seeds, &regions.levels, budget)?;
     let (tails, components) = parity_tails(&mut trees, budget)?;
     let mut ranks = ranks_from(&trees, &components, regions, sets)?;
     drop(trees);
@@ -143,13 +156,14 @@ fn advance<C: Construction>(
     explorer.explore(&regions.levels, Regions::is_inside, pause_at, budget)
 }
 
-fn finished<C: Construction>(
+pub(crate) fn finished<C: Construction>(
     construction: C,
-    regions: &Regions,
+    seeds: &[StateId],
+    levels: &Levels,
     budget: &Budget,
 ) -> Result<Explorer<C>, Stop> {
-    let mut explorer = Explorer::new(construction).started(&regions.seeds, &regions.levels)?;
-    advance(&mut explorer, regions, u64::MAX, budget)?;
+    let mut explorer = Explorer::new(construction).started(seeds, levels)?;
+    explorer.explore(levels, Regions::is_inside, u64::MAX, budget)?;
     Ok(explorer)
 }
 
@@ -181,8 +195,8 @@ fn log(name: &str, explored: &Graph, tails: &Tails, budget: &Budget) {
 }
 
 /// The tails of Safra trees, and their components as [`minimize_priorities`] gives them.
-fn parity_tails(
-    trees: &mut Explorer<Safra>,
+pub(crate) fn parity_tails<C: Construction<Colour = Priority>>(
+    trees: &mut Explorer<C>,
     budget: &Budget,
 ) -> Result<(Tails, Vec<(StateId, Priority)>), Stop> {
     let components = minimize_priorities(&mut trees.graph, budget)?;

@@ -92,27 +92,40 @@ fn by_label(graph: &Graph, budget: &Budget) -> Result<Rows<Edge>, Stop> {
     Ok(edges)
 }
 
-/// Numbers pairs: in a matrix where that is small, and otherwise by hashing.
+/// Numbers pairs by hashing, and in a matrix once they are enough to repay clearing it.
 struct PairIds {
     pairs: Vec<(StateId, StateId)>,
     width: usize,
+    cells: usize,
     /// Both tables hold the id plus one, so that untouched memory means "new".
     matrix: Vec<u32>,
     sparse: HashMap<(StateId, StateId), u32>,
 }
 
 impl PairIds {
-    const MAX_CELLS: usize = 1 << 23;
+    const CELLS_PER_PAIR: usize = 64;
+    const MAX_CELLS: usize = 1 << 24;
 
     fn new(left: &Graph, right: &Graph) -> Self {
-        let width = right.state_count();
-        let cells = left.state_count().checked_mul(width).filter(|&cells| cells <= Self::MAX_CELLS);
-        let matrix = vec![0; cells.unwrap_or(0)];
-        Self { pairs: Vec::new(), width, matrix, sparse: HashMap::default() }
+        let (width, (pairs, matrix, sparse)) = (right.state_count(), Default::default());
+        Self { pairs, width, cells: left.state_count().saturating_mul(width), matrix, sparse }
+    }
+
+    #[cold]
+    fn move_to_matrix(&mut self) {
+        self.matrix = vec![0; self.cells];
+        for ((left, right), id) in std::mem::take(&mut self.sparse) {
+            self.matrix[left.index() * self.width + right.index()] = id;
+        }
     }
 
     #[inline]
     fn intern(&mut self, pair: (StateId, StateId)) -> Result<StateId, Stop> {
+        if self.matrix.is_empty()
+            && self.cells <= Self::MAX_CELLS.min(Self::CELLS_PER_PAIR * (self.pairs.len() + 64))
+        {
+            self.move_to_matrix();
+        }
         let cell = if self.matrix.is_empty() {
             self.sparse.entry(pair).or_default()
         } else {

@@ -26,7 +26,9 @@ impl OmegaAutomaton {
         if sets <= Marks::INLINE && self.acceptance == Acceptance::generalized_buchi(sets) {
             let name = self.name.take();
             let (alphabet, mut labels, mut buchi) = self.into_buchi_parts(budget)?;
-            buchi.simplify_marks(budget)?;
+            if sets != 1 {
+                buchi.simplify_marks(budget)?;
+            }
             buchi.reduce(&mut labels, work, budget)?;
             return Ok(Self {
                 name,
@@ -40,6 +42,9 @@ impl OmegaAutomaton {
         }
         self = self.trim(budget)?;
         self.graph = merge_bisimilar(&self.graph, &mut self.labels, budget)?;
+        let is_deterministic = self.graph.is_deterministic(&mut self.labels)?;
+        // There, simulation could only merge states whose marks serve alike.
+        let work = if is_deterministic { work.min(FULL_EFFORT >> 8) } else { work };
         budget.attempt(work, |budget| {
             let mut idle = 0;
             for direction in [Direction::Forward, Direction::Backward].into_iter().cycle() {

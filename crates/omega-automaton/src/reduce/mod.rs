@@ -5,6 +5,7 @@ mod bisimulation;
 mod moves;
 mod simulation;
 
+use omega_core::relation::Preorder;
 use omega_core::{Budget, Stop};
 
 pub use bisimulation::{bisimilarity, merge_bisimilar};
@@ -35,22 +36,36 @@ impl Buchi {
         budget: &Budget,
     ) -> Result<bool, Stop> {
         self.reduce_quickly(labels, budget)?;
+        // Simulation finds no more than bisimulation where no word has two runs.
+        let is_deterministic = self.graph.is_deterministic(labels)?;
+        if !is_deterministic && work < Preorder::least_work(self.state_count()) as u64 {
+            if self.sets != 1 {
+                self.simplify_marks(budget)?;
+            }
+            return Ok(false);
+        }
         let passes = [
             (Direction::Forward, Transient::Unmarked),
             (Direction::Backward, Transient::Unmarked),
             (Direction::Forward, Transient::Marked),
             (Direction::Backward, Transient::Marked),
         ];
+        let passes =
+            passes.into_iter().filter(|pass| !is_deterministic || pass.0 == Direction::Forward);
         let finished = budget.attempt(work, |budget| {
             let mut idle = 0;
-            for (direction, transient) in passes.into_iter().cycle() {
-                if idle == passes.len() || self.state_count() < 2 {
+            for (direction, transient) in passes.clone().cycle() {
+                if idle == passes.clone().count() || self.state_count() < 2 {
                     break;
                 }
                 let mut next = self.clone();
                 next.saturate_marks(transient, budget)?;
-                next.graph =
-                    reduce_by_simulation(&next.graph, direction, more_marks, labels, budget)?;
+                next.graph = match is_deterministic {
+                    true => merge_bisimilar(&next.graph, labels, budget)?,
+                    false => {
+                        reduce_by_simulation(&next.graph, direction, more_marks, labels, budget)?
+                    }
+                };
                 next.trim(budget)?;
                 idle = if next.state_count() < self.state_count() { 0 } else { idle + 1 };
                 budget.log(format_args!(

@@ -19,8 +19,9 @@ use crate::kernel::Powerset;
 /// The most words that split groups in one round: each is one bit of a level's colour.
 const WORDS: usize = 16;
 
-/// The pairs from which the first search for such words starts.
+/// The pairs from which the first search for such words starts, and the least work that it gets.
 const SAMPLE: usize = 256;
+const SAMPLE_WORK: u64 = 1 << 20;
 
 /// The levels, grouped by the words that they accept.
 #[derive(Debug)]
@@ -116,17 +117,29 @@ impl Test<'_> {
             edges: input.graph.states().map(|state| inside(state).copied()).collect(),
         };
         // While groups are coarse the product is large, and a sample of it finds words to split them.
-        let mut sample = SAMPLE;
+        // Where even that is too large, the cycles of the blocks and of the tails may do so.
+        let mut own_cycles = [(&blocks, input.sets), (&tails.graph, 1)].into_iter();
+        let sample_work =
+            SAMPLE_WORK + 16 * (blocks.edge_count() + tails.graph.edge_count()) as u64;
         loop {
-            let (conflicts, is_whole) =
-                self.conflicts(&blocks, tails, &groups, sample, labels, budget)?;
-            let words = accepting_cycles(conflicts, budget)?;
+            let mut conflicts = |sample, budget: &Budget| {
+                let (product, is_whole) =
+                    self.conflicts(&blocks, tails, &groups, sample, labels, budget)?;
+                Ok((accepting_cycles(product, budget)?, is_whole))
+            };
+            let (mut words, is_whole) =
+                match budget.attempt(sample_work, |b| conflicts(SAMPLE, b))? {
+                    Some(sampled) => sampled,
+                    None if let Some((graph, sets)) = own_cycles.next() => {
+                        (accepting_cycles(Buchi { graph: graph.clone(), sets }, budget)?, false)
+                    }
+                    None => Default::default(),
+                };
+            if words.initial.is_empty() && !is_whole {
+                words = conflicts(usize::MAX, budget)?.0;
+            }
             if words.initial.is_empty() {
-                if is_whole {
-                    return Ok(groups);
-                }
-                sample *= 16;
-                continue;
+                return Ok(groups);
             }
             let colours = self.accepted_by_state(&words, labels, budget)?;
             let colour = |level: StateId| {

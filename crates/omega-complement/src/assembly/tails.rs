@@ -148,8 +148,7 @@ impl Tails {
         if sccs.count() < 2 {
             return Ok(());
         }
-        let same_place =
-            Preorder::of_blocks(&self.by_place()?, |lower, upper| lower == upper, budget)?;
+        let same_place = Preorder::of_partition(&self.by_place()?, budget)?;
         let order = direct_simulation(&self.graph, same_place, more_marks, labels, budget)?;
         // If one state is simulated in another tail, all are. But no run jumps into a host, so a tail
         // that stands in for others cannot host, and does so only if that saves states.

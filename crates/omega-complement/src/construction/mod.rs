@@ -1,5 +1,6 @@
 //! The constructions. Each says how the tags of a level follow a step, and knows nothing of letters.
 
+mod breakpoint;
 mod direct;
 mod modular;
 mod ranking;
@@ -10,6 +11,7 @@ mod tight;
 
 use omega_automaton::Marks;
 
+pub(crate) use breakpoint::Breakpoint;
 pub(crate) use direct::Direct;
 pub(crate) use modular::Modular;
 pub(crate) use safra::{Priority, Safra, SafraComplement};

@@ -25,11 +25,11 @@ pub(crate) struct Priority(pub u32);
 
 impl Priority {
     /// The node with `age` older ones dies. With no such node, nothing happens.
-    fn death(age: u32) -> Self {
+    pub(super) fn death(age: u32) -> Self {
         Self(2 * age + 1)
     }
 
-    fn flash(age: u32) -> Self {
+    pub(super) fn flash(age: u32) -> Self {
         Self(2 * age + 2)
     }
 

@@ -7,7 +7,7 @@
 //! *regions*, and only a word that ends within one region needs a construction.
 
 use omega_automaton::{Buchi, Edge, Graph, Marks};
-use omega_core::graph::SccId;
+use omega_core::graph::{SccId, Sccs};
 use omega_core::hash::HashMap;
 use omega_core::{Budget, Id, Rows, StateId, Stop};
 
@@ -40,14 +40,15 @@ impl Regions {
         let members = classify(&folded, overlap, budget)?;
         drop(folded);
 
-        let levels = restrict(levels, &members, |_| true, budget)?;
+        let levels = restrict(levels, &members, |_| true, |_, _| !0, budget)?;
         let edge = |step: Step<'_>| {
             let marks = if Self::is_inside(&step) { Marks::NONE } else { Marks::ACCEPTING };
             Edge { target: step.target, marks, label: step.label }
         };
         let edges =
             StateId::range(levels.count()).map(|level| levels.steps(level).map(edge)).collect();
-        let subset_automaton = Graph { initial: vec![StateId::at(0)], edges };
+        let subset_automaton =
+            Graph { initial: StateId::range(levels.count()).take(1).collect(), edges };
         let regions = subset_automaton.sccs_where(|_, edge| edge.marks == Marks::NONE, budget)?;
         let regions = regions.ids().map(|region| regions.members(region));
         let (mut seeds, mut parts, mut part_count) = (Vec::new(), HashMap::default(), 1);
@@ -82,7 +83,34 @@ impl Regions {
             .iter()
             .map(|&member| Some(member).filter(is_in))
             .collect();
-        restrict(&self.levels, &members, Self::is_inside, budget)
+        restrict(&self.levels, &members, Self::is_inside, |_, _| !0, budget)
+    }
+
+    /// The levels with the same accepting cycles and few marks. Only the arcs that go back in an
+    /// order of the vertices keep theirs; unmarked arcs never do, but within their own cycles.
+    pub fn with_few_marks(&self, sets: usize, budget: &Budget) -> Result<Levels, Stop> {
+        let folded = fold(&self.levels, budget)?;
+        // Ties follow a depth-first search, which gives a ring one mark.
+        let blocks = folded.sccs(budget)?;
+        let mut position = vec![StateId::default(); folded.state_count()];
+        for (at, vertex) in blocks.ids().flat_map(|id| blocks.members(id)).enumerate() {
+            position[vertex.index()] = StateId::at(at);
+        }
+        let stages = (0..sets).map(|set| {
+            let unmarked = folded.all_edges().filter(|(_, edge)| edge.marks.bits() >> set & 1 == 0);
+            let reversed = unmarked.map(|(source, edge)| {
+                (position[edge.target.index()].index(), position[source.index()])
+            });
+            let before = Rows::grouped(position.len(), reversed);
+            Sccs::new(before.len(), |vertex| before[vertex.index()].iter().copied(), budget)
+        });
+        let stages = stages.collect::<Result<Vec<_>, _>>()?;
+        let going_back = |from: usize, to: usize| {
+            let goes_back = |stage: &Sccs| stage.of(position[to]) <= stage.of(position[from]);
+            stages.iter().rfold(0, |bits, stage| bits << 1 | u32::from(goes_back(stage)))
+        };
+        let members: Vec<_> = self.levels.vertices().items().iter().copied().map(Some).collect();
+        restrict(&self.levels, &members, Self::is_inside, going_back, budget)
     }
 
     /// Whether `step` lies within a region.
@@ -92,11 +120,12 @@ impl Regions {
 }
 
 /// The steps of `levels` that `keep` passes, with `members` as its vertices and only the arcs within
-/// their blocks.
+/// their blocks. `sets` gives the marks that an arc between two vertices may keep.
 fn restrict(
     levels: &Levels,
     members: &[Option<Member>],
     keep: impl Fn(&Step<'_>) -> bool,
+    sets: impl Fn(usize, usize) -> u32,
     budget: &Budget,
 ) -> Result<Levels, Stop> {
     let span = |level: StateId| levels.vertices().span(level.index());
@@ -117,7 +146,7 @@ fn restrict(
                 (members[from]?.block == members[to]?.block).then(|| Arc {
                     from: position[from],
                     to: position[to],
-                    marks: arc.marks,
+                    marks: arc.marks & sets(from, to),
                 })
             });
             restricted.push_step(step.label, step.target, arcs);

@@ -149,6 +149,62 @@ fn every_method_meets_michels_lower_bound_within_the_symbols() -> Result<(), Sto
 }
 
 #[test]
+fn a_ring_that_waits_for_each_letter_in_turn_has_a_small_complement() -> Result<(), Stop> {
+    let waiting = |at: usize| (0..40).map(move |symbol| format!("{symbol},[{at}]->[{at}]\n"));
+    let moving = (0..40).map(|at| format!("{at},[{at}]->[{}]\n", (at + 1) % 40));
+    let given = parse(&format!(
+        "[0]\n{}[0]\n",
+        (1..40).flat_map(waiting).chain(moving).collect::<String>()
+    ));
+    let result = auto(&given, &Budget::unlimited().with_allowance(1 << 26))?;
+    assert!(result.state_count() < 50);
+    check_words(&given, &result, &mut Generator::new(1))
+}
+
+#[test]
+fn a_disjunction_is_complemented_one_component_at_a_time() -> Result<(), Stop> {
+    let names: String = (0..12).map(|p| format!(" \"p{p}\"")).collect();
+    let guesses: String = (0..12).map(|p| format!(" [{p}] {}", p + 1)).collect();
+    let always: String = (0..12).map(|p| format!(" State: {0} {{0}} [{p}] {0}", p + 1)).collect();
+    let given = parse(&format!(
+        "HOA: v1 Start: 0 AP: 12{names} Acceptance: 1 Inf(0) --BODY-- State: 0 [t] 0{guesses}{always} --END--"
+    ));
+    let [alone, beside] =
+        [1, 2].map(|threads| auto(&given, &Budget::unlimited().with_threads(threads)));
+    let result = alone?;
+    assert!(result.state_count() < 50 && result.to_string() == beside?.to_string());
+    check_words(&given, &result, &mut Generator::new(1))
+}
+
+#[test]
+fn large_deterministic_inputs_take_linear_work() -> Result<(), Stop> {
+    let mut generator = Generator::new(4);
+    for count in [900, 9000] {
+        let mut state = |at| {
+            let marks = if at % 5 == 0 { "{0}" } else { "" };
+            let edges = ["0&1", "0&!1", "!0&1", "!0&!1"]
+                .map(|on| format!("[{on}] {}", generator.below(count)));
+            format!("State: {at} {marks} {} ", edges.join(" "))
+        };
+        let body: String = (0..count).map(&mut state).collect();
+        let given = parse(&format!(
+            r#"HOA: v1 Start: 0 AP: 2 "a" "b" Acceptance: 1 Inf(0) --BODY-- {body}--END--"#
+        ));
+        let budget = Budget::unlimited();
+        let result = auto(&given, &budget)?;
+        assert!(budget.spent() < 16 << 20, "{}", budget.spent());
+        for length in 1..10 {
+            let word = generator.lasso(&given.alphabet, length)?;
+            assert_ne!(
+                given.accepts(&word, &budget)?.is_some(),
+                result.accepts(&word, &budget)?.is_some()
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn the_race_has_one_result_for_any_number_of_threads() -> Result<(), Stop> {
     // A general block, and beside it a deterministic one, so that there is a race.
     let text = michel(4).replacen("[0]\n", "[0]\n1,[0]->[d]\n1,[d]->[e]\n2,[e]->[d]\n0,[d]->[d]\n1,[e]->[d]\n2,[d]->[d]\n3,[d]->[d]\n4,[d]->[d]\n0,[e]->[d]\n", 1);
@@ -158,8 +214,8 @@ fn the_race_has_one_result_for_any_number_of_threads() -> Result<(), Stop> {
         Ok::<_, Stop>((auto(&given, &budget)?.to_string(), budget.spent()))
     };
     let alone = run(1)?;
-    assert!(alone.1 > 1 << 23, "too little work to start a thread: {}", alone.1);
-    assert_eq!(alone, run(2)?);
+    assert!(alone.1 > 1 << 22, "too little work to start a thread: {}", alone.1);
+    assert_eq!([&alone; 2], [&run(2)?, &run(3)?]);
     Ok(())
 }
 

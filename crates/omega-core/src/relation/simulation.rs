@@ -44,18 +44,37 @@ impl Preorder {
         below: impl Fn(StateId, StateId) -> bool,
         budget: &Budget,
     ) -> Result<Self, Stop> {
+        let (blocks, below) = (StateId::range(partition.block_count()), &below);
+        budget.spend(blocks.len().saturating_mul(blocks.len()))?;
+        let uppers = |lower| blocks.clone().filter(move |&upper| below(lower, upper));
+        Self::lifted(partition, uppers, budget)
+    }
+
+    /// Relates the states that share a block.
+    pub fn of_partition(partition: &Partition, budget: &Budget) -> Result<Self, Stop> {
+        Self::lifted(partition, std::iter::once, budget)
+    }
+
+    /// The least work that a simulation of `count` states takes: it passes over the relation a few times.
+    pub fn least_work(count: usize) -> usize {
+        count.saturating_mul(3 * set::words_for(count))
+    }
+
+    /// Puts the states of the blocks `uppers(block)` above those of `block`.
+    fn lifted<I: Iterator<Item = StateId>>(
+        partition: &Partition,
+        uppers: impl Fn(StateId) -> I,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
         let blocks = partition.blocks();
         let count = blocks.items().len();
-        let words = count.saturating_mul(set::words_for(count));
-        // Whoever asks for the relation passes over it several times.
-        budget.spend(words.saturating_mul(3))?;
-        budget.reserve(words.saturating_mul(8))?;
+        budget.spend(Self::least_work(count))?;
+        budget.reserve(count.saturating_mul(8 * set::words_for(count)))?;
         let mut above = BitMatrix::new(count, count);
         let mut row = vec![0; set::words_for(count)];
         for lower in StateId::range(blocks.len()) {
-            budget.spend(blocks.len())?;
             row.fill(0);
-            for upper in StateId::range(blocks.len()).filter(|&upper| below(lower, upper)) {
+            for upper in uppers(lower) {
                 blocks[upper.index()].iter().for_each(|state| set::insert(&mut row, state.index()));
             }
             blocks[lower.index()]
@@ -67,7 +86,7 @@ impl Preorder {
 
     /// Relates all pairs of `count` states.
     pub fn full(count: usize, budget: &Budget) -> Result<Self, Stop> {
-        Self::of_blocks(&Partition::by_key(std::iter::repeat_n((), count))?, |_, _| true, budget)
+        Self::of_partition(&Partition::by_key(std::iter::repeat_n((), count))?, budget)
     }
 
     /// Whether `lower` ≤ `upper`. In a simulation: whether `upper` simulates `lower`.
