@@ -6,8 +6,9 @@ use std::ops::Range;
 
 use logos::Logos;
 use omega_core::hash::IndexSet;
+use omega_core::set::FixedBitSet;
 use omega_core::syntax::{Tokens, excerpt};
-use omega_core::{Budget, ReadError, Source, StateId, SymbolId};
+use omega_core::{Budget, Id, ReadError, Source, StateId, SymbolId};
 
 use super::reader::{Draft, Reader};
 
@@ -48,6 +49,8 @@ struct Timbuk<'s, 'r> {
     tokens: Tokens<'s, Token>,
     reader: &'r mut Reader,
     draft: Draft,
+    /// The symbols of this file. The reader also has those of earlier files.
+    own_symbols: FixedBitSet,
     /// libvata writes empty lists of symbols and states, and then declares them by use.
     declares_symbols: bool,
     declares_states: bool,
@@ -63,8 +66,15 @@ pub(super) fn read(
     budget: &Budget,
 ) -> Result<Draft, ReadError> {
     let (tokens, draft) = (Tokens::new(source), Draft::default());
-    let mut file =
-        Timbuk { tokens, reader, draft, declares_symbols: false, declares_states: false, budget };
+    let mut file = Timbuk {
+        tokens,
+        reader,
+        draft,
+        own_symbols: FixedBitSet::new(),
+        declares_symbols: false,
+        declares_states: false,
+        budget,
+    };
     let start = file.draft.states.intern(START)?;
     file.draft.initial.push(start);
     file.keyword("Ops", "`Ops` (Timbuk) or `@NFA-explicit` (Mata)")?;
@@ -124,7 +134,7 @@ impl<'s> Timbuk<'s, '_> {
         let mut nullary = IndexSet::default();
         while Token::lexer(self.tokens.rest()).next() == Some(Ok(Token::Colon)) {
             let name = self.name("a symbol")?.0;
-            let symbol = self.reader.symbols.intern(name)?;
+            let symbol = self.declare(name)?;
             self.tokens.advance();
             if self.arity()? {
                 nullary.insert(symbol);
@@ -219,7 +229,7 @@ impl<'s> Timbuk<'s, '_> {
     #[inline]
     fn symbol(&mut self) -> Result<SymbolId, ReadError> {
         let (name, span) = self.name("a symbol")?;
-        match self.reader.symbols.get(name) {
+        match self.reader.symbols.get(name).filter(|id| self.own_symbols.contains(id.index())) {
             Some(symbol) => Ok(symbol),
             None if ["Automaton", "Ops"]
                 .iter()
@@ -229,8 +239,14 @@ impl<'s> Timbuk<'s, '_> {
                 Err(self.tokens.source().error(span, "a file holds only one automaton"))
             }
             None if self.declares_symbols => Err(self.undeclared("symbol", (name, span), "Ops")),
-            None => Ok(self.reader.symbols.intern(name)?),
+            None => self.declare(name),
         }
+    }
+
+    fn declare(&mut self, name: &str) -> Result<SymbolId, ReadError> {
+        let symbol = self.reader.symbols.intern(name)?;
+        self.own_symbols.grow_and_insert(symbol.index());
+        Ok(symbol)
     }
 
     #[inline]

@@ -258,3 +258,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_symbol_of_another_file_is_still_undeclared() {
+    let file = |ops| format!("Ops {ops} Automaton A States p Final States p Transitions b(p) -> p");
+    let texts = [file("a:1 b:1"), file("a:1")];
+    let [good, bad] = texts.each_ref().map(|text| Source::new("file", text));
+    for order in [[&good, &bad], [&bad, &good]] {
+        let error = Collection::read(order, &Budget::unlimited()).unwrap_err().to_string();
+        assert!(error.ends_with("the symbol `b` is not declared under `Ops`"), "{error}");
+    }
+}
