@@ -168,6 +168,11 @@ impl Budget {
         self.shared.memory.get_or_init(|| bytes);
     }
 
+    /// The memory limit in bytes, for sizing a table that cannot grow later.
+    pub fn max_memory(&self) -> Option<u64> {
+        self.limits.memory.or(self.shared.memory.get().copied())
+    }
+
     /// The number of threads that an algorithm may use.
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -263,7 +268,7 @@ impl Budget {
 
     /// Checks now that the process, grown by `extra` bytes, is within the memory limit.
     pub fn check_memory(&self, extra: usize) -> Result<(), Stop> {
-        let Some(limit) = self.limits.memory.or(self.shared.memory.get().copied()) else {
+        let Some(limit) = self.max_memory() else {
             return Ok(());
         };
         let resident = memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem);

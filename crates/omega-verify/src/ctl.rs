@@ -83,7 +83,7 @@ impl Command for Ctl {
         if drawing.nodes.is_empty() {
             drawing.title = "no property has a counterexample or a witness".to_owned();
         }
-        Ok(report.artifact(picture.render(&drawing, &context.budget)?))
+        report.picture(picture, &drawing, &context.budget)
     }
 }
 

@@ -91,7 +91,7 @@ impl Solve {
             .key("won_by_even", won)
             .key("vertices", count);
         if let Some(picture) = self.format.or_else(|| context.options.format_by_extension()) {
-            return Ok(report.artifact(picture.render(&game.draw(&solution)?, budget)?));
+            return report.picture(picture, &game.draw(&solution)?, budget);
         }
         if context.options.output_file().is_none() {
             return Ok(report);

@@ -173,7 +173,7 @@ impl Solve {
             .line(format_args!("% {} instance(s) explored", solved.instances()))
             .key("vertices", solved.instances());
         if let Some(picture) = self.format.or_else(|| context.options.format_by_extension()) {
-            return Ok(report.artifact(picture.render(&solved.evidence(budget)?.draw()?, budget)?));
+            return report.picture(picture, &solved.evidence(budget)?.draw()?, budget);
         } else if context.options.json && self.explain {
             let evidence = solved.evidence(budget)?;
             let steps = evidence.steps().map(|(instance, reasons)| json!({ "instance": instance, "relies_on": Value::from_iter(reasons) }));

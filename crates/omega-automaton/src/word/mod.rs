@@ -5,6 +5,7 @@ mod parse;
 use std::fmt;
 
 use omega_core::hash::HashMap;
+use omega_core::syntax::quoted;
 use omega_core::{Budget, Id, StateId, Stop};
 
 use crate::label::Proposition;
@@ -133,8 +134,4 @@ fn is_plain(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && !["true", "false", "xor", "cycle"].iter().any(|word| word.eq_ignore_ascii_case(name))
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
 }

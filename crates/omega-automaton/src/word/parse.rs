@@ -2,10 +2,10 @@
 
 use logos::Logos;
 use omega_core::hash::HashMap;
-use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens};
+use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens, quoted};
 use omega_core::{Budget, Id, ReadError, Source, SymbolId};
 
-use super::{Lasso, quoted};
+use super::Lasso;
 use crate::label::{MAX_PROPOSITIONS, Proposition};
 use crate::{Alphabet, AlphabetKind, Label, Labels};
 

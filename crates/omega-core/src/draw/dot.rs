@@ -4,6 +4,9 @@ use std::io::{self, Write};
 
 use super::{Drawing, FILLS, HIGHLIGHT, Shape, visible_lines};
 
+/// Graphviz refuses a string of more than 16,384 bytes, but joins shorter ones.
+const MAX_PIECE: usize = 8000;
+
 impl Drawing {
     /// Writes the drawing as DOT, in large blocks: `out` needs no buffer.
     pub fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
@@ -41,10 +44,14 @@ impl Drawing {
 
 /// A label that Graphviz shows as `text`. It would expand `\N`, and entities such as `&lt;`.
 fn quoted(text: &str) -> String {
-    let mut quoted = String::from('"');
+    let (mut quoted, mut piece) = (String::from('"'), 0);
     for (number, line) in visible_lines(text).enumerate() {
         quoted.push_str(if number == 0 { "" } else { "\\n" });
         for (at, character) in line.char_indices() {
+            if quoted.len() - piece > MAX_PIECE {
+                quoted.push_str(r#"" + ""#);
+                piece = quoted.len();
+            }
             match character {
                 '"' | '\\' => quoted.extend(['\\', character]),
                 '&' if !line[at + 1..].starts_with(' ') => quoted.push_str("&amp;"),
@@ -53,4 +60,15 @@ fn quoted(text: &str) -> String {
         }
     }
     quoted + "\""
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_long_label_comes_in_pieces_with_whole_escapes() {
+        let quoted = super::quoted(&"\\".repeat(20_000));
+        let pieces = Vec::from_iter(quoted.trim_matches('"').split(r#"" + ""#).map(str::len));
+        assert!(pieces.iter().all(|&length| length < 16_000 && length % 2 == 0));
+        assert_eq!(pieces.iter().sum::<usize>(), 40_000);
+    }
 }

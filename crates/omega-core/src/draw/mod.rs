@@ -14,6 +14,7 @@
 //! ```
 
 mod dot;
+mod excerpt;
 #[cfg(feature = "svg")]
 mod layout;
 #[cfg(feature = "svg")]

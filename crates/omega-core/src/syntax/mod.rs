@@ -1,7 +1,9 @@
 //! What the readers share: a cursor over tokens, and a parser for expressions of any depth.
 
 mod precedence;
+mod quotes;
 mod tokens;
 
 pub use precedence::{Associativity, Grammar, Operand, Parser};
+pub use quotes::{quoted, unquoted};
 pub use tokens::{Tokens, excerpt};

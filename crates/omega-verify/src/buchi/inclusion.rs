@@ -6,6 +6,7 @@ use omega_complement::inclusion::{self, Algorithm, Difference, Options, Side, Si
 use omega_core::Stop;
 
 use super::questions::{Answer, Evidence};
+use super::rejection::Rejection;
 use super::{File, Files, one_of};
 use crate::shell::{Context, Failure, Report};
 
@@ -25,6 +26,8 @@ pub struct Universal {
     file: File,
     #[command(flatten)]
     search: Search,
+    #[command(flatten)]
+    evidence: Evidence,
 }
 
 #[derive(Args)]
@@ -89,10 +92,14 @@ impl Comparison {
 
 impl Universal {
     pub fn answer(&self, context: &Context) -> Result<Report, Failure> {
-        Evidence::default().ask(&self.file, context, |automaton| {
+        self.evidence.ask(&self.file, context, |automaton| {
             let word =
                 inclusion::rejected_word(automaton, &self.search.options(), &context.budget)?;
-            Ok(Answer { verdict: word.is_none(), word, ..Answer::default() })
+            let rejection = match word.as_ref().filter(|_| self.evidence.shows_run(context)) {
+                Some(word) => Rejection::new(automaton, word.clone().shortest(), &context.budget)?,
+                None => None,
+            };
+            Ok(Answer { verdict: word.is_none(), word, rejection, ..Answer::default() })
         })
     }
 }

@@ -29,9 +29,9 @@ pub struct Accepts {
     evidence: Evidence,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub(super) struct Evidence {
-    /// Show the accepting run, or for a word that `accepts` rejects the run DAG with its ranks
+    /// Show the accepting run, or for a rejected word the run DAG with its ranks
     #[arg(long)]
     explain: bool,
     /// Draw the automaton, with the accepting run highlighted [default: by the extension of -o]
@@ -136,7 +136,7 @@ impl Evidence {
                 lines.extend(run_lines(automaton.borrow(), witness));
                 keys.insert("run".into(), run_json(automaton.borrow(), witness));
             }
-            if let Some(rejection) = &answer.rejection {
+            if let Some(rejection) = answer.rejection.as_ref().filter(|_| self.explain) {
                 lines.extend(rejection.lines());
                 keys.insert("run_dag".into(), rejection.json());
             }
@@ -171,7 +171,7 @@ impl Evidence {
                 Some(rejection) => rejection.draw(&context.budget),
                 None => format::draw(automaton.borrow(), &edges, &context.budget),
             }?;
-            report = report.artifact(picture.render(&drawing, &context.budget)?);
+            report = report.picture(picture, &drawing, &context.budget)?;
         }
         // The process is about to end, which frees it faster.
         std::mem::forget(drawn);

@@ -264,8 +264,7 @@ impl Drawing {
         let Some(picture) = self.format.or_else(|| context.options.format_by_extension()) else {
             return Ok(report);
         };
-        Ok(report
-            .artifact(picture.render(&automaton.draw(word, &context.budget)?, &context.budget)?))
+        report.picture(picture, &automaton.draw(word, &context.budget)?, &context.budget)
     }
 }
 

@@ -21,6 +21,8 @@ pub enum Failure {
     Output(io::Error),
     /// A limit was reached.
     Stop(Stop),
+    /// The system refused an allocation.
+    OutOfMemory,
 }
 
 /// A longer line is not shown.
@@ -32,8 +34,8 @@ impl Failure {
         let ReadError::Input(diagnostic) = error else { return error.into() };
         let (text, span) = (source.text(), &diagnostic.span);
         let excerpt = text.split_at_checked(span.start).and_then(|(before, after)| {
-            let before = before.rsplit('\n').next()?;
-            let after = after.lines().next().unwrap_or_default();
+            let before = before.rsplit(['\n', '\r']).next()?;
+            let after = after.split(['\n', '\r']).next()?;
             let span = before.len()..before.len() + after.floor_char_boundary(span.len());
             (before.len() + after.len() <= MAX_LINE).then(|| ([before, after].concat(), span))
         });
@@ -41,14 +43,15 @@ impl Failure {
     }
 
     pub(super) fn is_unknown(&self) -> bool {
-        matches!(self, Self::Stop(_))
+        matches!(self, Self::Stop(_) | Self::OutOfMemory)
     }
 
     pub(super) fn status(&self) -> i32 {
         if self.is_unknown() { 3 } else { 2 }
     }
 
-    fn cause(&self) -> String {
+    /// What went wrong, in one line. A limit is named by its option.
+    pub fn cause(&self) -> String {
         match self {
             Self::Input(diagnostic, _) => diagnostic.cause.clone(),
             Self::Usage(cause) => cause.clone(),
@@ -60,6 +63,7 @@ impl Failure {
                 format!("more than {} of memory is needed (--max-memory)", ByteSize(*limit))
             }
             Self::Stop(stop) => stop.to_string(),
+            Self::OutOfMemory => "the system has no more memory for this process".to_owned(),
         }
     }
 
@@ -87,7 +91,7 @@ impl Failure {
     pub(super) fn report(&self) -> Report {
         let mut error = json!({ "message": self.cause() });
         match self {
-            Self::Stop(_) => return Report::unknown(self.cause()),
+            Self::Stop(_) | Self::OutOfMemory => return Report::unknown(self.cause()),
             Self::Input(diagnostic, _) => {
                 error["file"] = diagnostic.file.as_str().into();
                 error["line"] = diagnostic.position.line.into();

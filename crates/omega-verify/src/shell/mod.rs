@@ -6,6 +6,7 @@
 
 mod failure;
 mod input;
+mod memory;
 mod options;
 mod output;
 mod picture;
@@ -53,6 +54,9 @@ pub struct Context {
     is_abandoned: AtomicBool,
 }
 
+/// The one context of the process.
+static CONTEXT: OnceLock<Context> = OnceLock::new();
+
 /// The progress display, once there is one.
 static PROGRESS: OnceLock<ProgressBar> = OnceLock::new();
 
@@ -61,7 +65,7 @@ const GRACE: Duration = Duration::from_millis(400);
 
 /// Runs `command`, and ends the process without freeing anything.
 pub fn run(command: &dyn Command, options: Options) -> ! {
-    let context = &*Box::leak(Box::new(Context {
+    let context = CONTEXT.get_or_init(|| Context {
         budget: options.budget(),
         options,
         is_question: command.is_question(),
@@ -69,7 +73,7 @@ pub fn run(command: &dyn Command, options: Options) -> ! {
         destination: Destination::default(),
         has_spoken: AtomicBool::new(false),
         is_abandoned: AtomicBool::new(false),
-    }));
+    });
     let status = watchdog::start(context)
         .and_then(|()| context.destination.open(context.options.output_file()))
         .and_then(|()| command.run(context))
@@ -171,7 +175,7 @@ impl Context {
     fn abandon(&'static self, failure: Failure) -> ! {
         let (status, (sender, announced)) = (failure.status(), mpsc::channel());
         // If no thread can be started, the sender is dropped and the wait ends at once.
-        let _ = thread::Builder::new().spawn(move || {
+        let _ = thread::Builder::new().stack_size(1 << 18).spawn(move || {
             self.claim_or_wait(&self.is_abandoned);
             self.announce(&failure);
             sender.send(())

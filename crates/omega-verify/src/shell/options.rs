@@ -8,6 +8,8 @@ use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use omega_core::Budget;
 
+use super::memory;
+
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Options {
@@ -25,7 +27,7 @@ pub struct Options {
     max_states: Option<usize>,
     /// Give up above this size, such as 500MB or 4GiB [default: most of what is free]
     #[arg(long, global = true, value_name = "SIZE")]
-    pub max_memory: Option<ByteSize>,
+    max_memory: Option<ByteSize>,
     /// Use at most N threads; no result depends on it [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -53,8 +55,11 @@ impl Options {
         if let Some(states) = self.max_states {
             budget = budget.with_max_states(states);
         }
-        if let Some(size) = self.max_memory {
-            budget = budget.with_max_memory(size.as_u64());
+        // Without either, the watchdog asks what is free, which takes too long for every run.
+        let capped =
+            || memory::most_of_cap().map(|cap| cap.min(memory::most_of_free().unwrap_or(cap)));
+        if let Some(bytes) = self.max_memory.map(|size| size.as_u64()).or_else(capped) {
+            budget = budget.with_max_memory(bytes);
         }
         if let Some(threads) = self.threads {
             budget = budget.with_threads(threads.get());

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use omega_core::Budget;
 use omega_core::draw::Drawing;
 
-use super::Failure;
+use super::{Failure, Report, note};
 
 /// The formats of a drawing.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -23,5 +23,25 @@ impl Picture {
         let mut dot = Vec::new();
         drawing.write_dot(&mut dot)?;
         Ok(String::from_utf8(dot).expect("DOT is written as text"))
+    }
+}
+
+impl Report {
+    /// Adds the picture of a verdict's evidence. One that is too large for SVG becomes an excerpt,
+    /// since a refusal would lose the verdict.
+    pub fn picture(
+        self,
+        picture: Picture,
+        drawing: &Drawing,
+        budget: &Budget,
+    ) -> Result<Self, Failure> {
+        let text = match picture.render(drawing, budget) {
+            Err(Failure::Usage(too_large)) => {
+                note(format_args!("warning: the picture is an excerpt: {too_large}"));
+                picture.render(&drawing.excerpt(), budget)
+            }
+            whole => whole,
+        };
+        Ok(self.artifact(text?))
     }
 }

@@ -9,9 +9,8 @@ use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 use omega_core::{Budget, Progress, Stop};
-use sysinfo::System;
 
-use super::{Context, Failure, PROGRESS};
+use super::{Context, Failure, PROGRESS, memory};
 
 const MOMENT: Duration = Duration::from_millis(5);
 const TICK: Duration = Duration::from_millis(20);
@@ -29,10 +28,10 @@ fn watch(context: &'static Context) {
     // Without a handler, Ctrl-C still ends the process.
     let _ = ctrlc::set_handler(move || context.abandon(Stop::Cancelled.into()));
     let budget = &context.budget;
-    if context.options.max_memory.is_none()
-        && let Some(free) = free_memory()
+    if budget.max_memory().is_none()
+        && let Some(free) = memory::most_of_free()
     {
-        budget.limit_memory(free / 5 * 4);
+        budget.limit_memory(free);
     }
     let shows_progress = io::stderr().is_terminal();
     loop {
@@ -46,16 +45,6 @@ fn watch(context: &'static Context) {
         }
         thread::sleep(TICK);
     }
-}
-
-/// What the machine, and the container if there is one, has left.
-fn free_memory() -> Option<u64> {
-    let mut system = System::new().ok()?;
-    system.refresh_memory();
-    // A container counts its file cache as used, although it would give that up.
-    let container =
-        system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
-    container.into_iter().chain([system.available_memory()]).filter(|&bytes| bytes > 0).min()
 }
 
 fn spinner(budget: &'static Budget, elapsed: Duration) -> ProgressBar {

@@ -45,3 +45,14 @@ fn a_picture_shows_the_side_that_accepts() {
     assert_eq!(drawn.status, 1);
     assert!(drawn.out.contains("watch") && drawn.err.contains("only the right"));
 }
+
+#[test]
+fn a_word_that_is_missing_comes_with_its_run_dag() {
+    let folder = crate::samples();
+    let drawn = folder.run("buchi universal often.hoa --format dot", "");
+    assert_eq!((drawn.status, drawn.err.as_str()), (1, "false\ncycle{!a}\n"));
+    let rejection = "buchi accepts often.hoa 'cycle{!a}' --explain";
+    assert_eq!(drawn.out, folder.run(&format!("{rejection} --format dot"), "").out);
+    let explained = folder.run("buchi universal often.hoa --explain --json", "").json();
+    assert_eq!(explained["run_dag"][0]["rank"], 1);
+}

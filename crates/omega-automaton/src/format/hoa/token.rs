@@ -2,7 +2,7 @@
 
 use logos::{FilterResult, Lexer, Logos};
 use omega_core::ReadError;
-use omega_core::syntax::excerpt;
+use omega_core::syntax::{excerpt, unquoted};
 
 pub(super) type Tokens<'s> = omega_core::syntax::Tokens<'s, Token>;
 
@@ -109,14 +109,5 @@ fn too_large(tokens: &Tokens<'_>) -> ReadError {
 
 /// Reads a string. A backslash stands for the character after it.
 pub(super) fn read_string(tokens: &mut Tokens<'_>) -> Result<String, ReadError> {
-    let quoted = tokens.expect(Token::String, "a string")?;
-    let mut text = quoted[1..quoted.len() - 1].to_owned();
-    if text.contains('\\') {
-        let mut escapes = false;
-        text.retain(|character| {
-            escapes = character == '\\' && !escapes;
-            !escapes
-        });
-    }
-    Ok(text)
+    Ok(unquoted(tokens.expect(Token::String, "a string")?))
 }
