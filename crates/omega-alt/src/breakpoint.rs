@@ -58,9 +58,14 @@ impl Breakpoint {
         };
         let (count, simulation) = (table.state_count(), table.simulation(labels, budget)?);
         let implies = |lower, upper| simulation.holds(StateId::at(lower), StateId::at(upper));
+        let order = if simulation.gave_up() {
+            Implications::equality(count, budget)
+        } else {
+            Implications::new(count, implies, budget)
+        };
         let misses = |from| table.branches(from).fold(0, |all, branch| all | !branch.marks.bits());
         let mut breakpoint = Self {
-            order: Implications::new(count, implies, budget)?,
+            order: order?,
             words: set::words_for(count),
             turns: table.synchronous_sets()..table.condition().sets(),
             misses: table.ids().map(misses).collect(),
@@ -150,11 +155,24 @@ impl Breakpoint {
 
     /// All states and edges, with the numbers that [`macrostate`](Self::macrostate) takes.
     pub fn explore(&mut self, labels: &mut Labels, budget: &Budget) -> Result<Buchi, Stop> {
+        self.explore_up_to(usize::MAX, labels, budget)
+    }
+
+    /// The same, but it stops with [`Stop::States`] once there are more than `most` states.
+    pub fn explore_up_to(
+        &mut self,
+        most: usize,
+        labels: &mut Labels,
+        budget: &Budget,
+    ) -> Result<Buchi, Stop> {
         let mut graph = Graph { initial: self.initial.clone(), edges: Rows::default() };
         let mut row = Vec::new();
         while graph.state_count() < self.macrostates.len() {
             self.edges(StateId::at(graph.state_count()), &mut row, labels, budget)?;
             graph.push_state(&mut row, labels)?;
+            if self.macrostates.len() > most {
+                return Err(Stop::States(most));
+            }
         }
         budget.log(format_args!("breakpoint construction: {} macrostates", graph.state_count()));
         Ok(Buchi { graph, sets: self.sets() })

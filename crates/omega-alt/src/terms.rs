@@ -118,14 +118,20 @@ pub(crate) struct Implications {
 }
 
 impl Implications {
+    /// Each obligation implies only itself.
+    pub fn equality(count: usize, budget: &Budget) -> Result<Self, Stop> {
+        budget.reserve(count.saturating_mul(count) / 4)?;
+        let [mut implied, strictly] = [(); 2].map(|()| set::BitMatrix::new(count, count));
+        (0..count).for_each(|own| implied.insert(own, own));
+        Ok(Self { implied, strictly })
+    }
+
     pub fn new(
         count: usize,
         implies: impl Fn(usize, usize) -> bool,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        budget.reserve(count.saturating_mul(count) / 4)?;
-        let mut implied = set::BitMatrix::new(count, count);
-        let mut strictly = implied.clone();
+        let Self { mut implied, mut strictly } = Self::equality(count, budget)?;
         for strong in 0..count {
             budget.spend(count)?;
             for weak in (0..count).filter(|&weak| implies(strong, weak)) {

@@ -5,13 +5,16 @@ use std::str::FromStr;
 use logos::Logos;
 use omega_automaton::label::{MAX_PROPOSITIONS, Proposition};
 use omega_core::hash::IndexSet;
-use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens};
+use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens, unquoted};
 use omega_core::{Budget, Id, ReadError, Source};
 
 use crate::{Binary, Formula, Node, NodeId, Unary};
 
 /// The greatest bound in `X[n]`, `F[n:m]` and `G[n:m]`, each step of which becomes an operator.
 pub const MAX_BOUND: usize = 10_000;
+
+/// The greatest sum of the bounds in one formula, since each step becomes an operator.
+const MAX_STEPS: usize = 100 * MAX_BOUND;
 
 #[derive(Clone, Debug, Default, PartialEq, thiserror::Error)]
 #[error("a name with this character needs double quotes on both sides")]
@@ -92,6 +95,8 @@ struct Reader<'s> {
     tokens: Tokens<'s, Token>,
     nodes: Vec<Node>,
     propositions: IndexSet<String>,
+    /// The sum of the bounds so far.
+    steps: usize,
     budget: &'s Budget,
 }
 
@@ -120,7 +125,8 @@ impl Reader<'_> {
         Ok(node)
     }
 
-    fn bounded(&self) -> Result<Operator, ReadError> {
+    /// The fields of an [`Operator::Bounded`].
+    fn bounded(&self) -> Result<(Unary, usize, Option<usize>), ReadError> {
         let text = self.tokens.text();
         let range = text[2..text.len() - 1].trim_end().trim_end_matches('!');
         let bound = |text: &str| {
@@ -129,12 +135,12 @@ impl Reader<'_> {
         };
         let operator = if text.starts_with('F') { Unary::Finally } else { Unary::Globally };
         match (text.starts_with('X'), range.split_once("..").or(range.split_once([':', ',']))) {
-            (true, None) => Ok(Operator::Bounded(Unary::Next, bound(range)?, Some(0))),
+            (true, None) => Ok((Unary::Next, bound(range)?, Some(0))),
             (false, Some((first, last))) if matches!(last.trim(), "" | "$") => {
-                Ok(Operator::Bounded(operator, bound(first)?, None))
+                Ok((operator, bound(first)?, None))
             }
             (false, Some((first, last))) if bound(first)? <= bound(last)? => {
-                Ok(Operator::Bounded(operator, bound(first)?, Some(bound(last)? - bound(first)?)))
+                Ok((operator, bound(first)?, Some(bound(last)? - bound(first)?)))
             }
             _ => {
                 Err(self.tokens.error("expected `X[n]`, or `F[n:m]` or `G[n:m]` with n at most m"))
@@ -175,18 +181,19 @@ impl Grammar for Reader<'_> {
                 let more = rest.split(|c| !continues_name(c)).next().unwrap_or_default();
                 return self.proposition([text, more].concat(), more.len()).map(Operand::Value);
             }
-            Some(Token::Quoted) => {
-                let mut characters = text[1..text.len() - 1].chars();
-                let next = || {
-                    characters
-                        .next()
-                        .and_then(|c| if c == '\\' { characters.next() } else { Some(c) })
-                };
-                return self.proposition(std::iter::from_fn(next).collect(), 0).map(Operand::Value);
-            }
+            Some(Token::Quoted) => return self.proposition(unquoted(text), 0).map(Operand::Value),
             Some(Token::Constant(value)) => Operand::Value(self.push(Node::Constant(value))?),
             Some(Token::Prefix(operator)) => Operand::Prefix(Operator::Unary(operator), PREFIX),
-            Some(Token::Bounded) => Operand::Prefix(self.bounded()?, PREFIX),
+            Some(Token::Bounded) => {
+                let (operator, first, further) = self.bounded()?;
+                self.steps += first + further.unwrap_or(0);
+                if self.steps > MAX_STEPS {
+                    return Err(self
+                        .tokens
+                        .error(format!("the bounds add up to over {MAX_STEPS}")));
+                }
+                Operand::Prefix(Operator::Bounded(operator, first, further), PREFIX)
+            }
             Some(Token::Open) => Operand::Open(Operator::Bracket),
             _ => return Err(self.unexpected("a formula")),
         };
@@ -250,7 +257,8 @@ impl Formula {
     /// Any name can be written in double quotes.
     pub fn parse(source: &Source, budget: &Budget) -> Result<Self, ReadError> {
         let (nodes, propositions) = Default::default();
-        let mut reader = Reader { tokens: Tokens::new(source), nodes, propositions, budget };
+        let mut reader =
+            Reader { tokens: Tokens::new(source), nodes, propositions, steps: 0, budget };
         let root = Parser::default().parse(&mut reader)?;
         if !reader.tokens.at_end() {
             return Err(reader.unexpected("an operator"));

@@ -187,3 +187,19 @@ fn depth_costs_no_call_stack() -> Outcome {
     assert!(formula.simplify(budget)?.size() < formula.size());
     Ok(())
 }
+
+#[test]
+fn long_chains_take_little_work() -> Outcome {
+    let chain =
+        |prefix: &str, link| Vec::from_iter((0..100).map(|at| format!("{prefix}p{at}"))).join(link);
+    for (text, states, work) in [
+        (chain("FG", " & "), 2, 1 << 22),
+        (chain("GF", " | "), 1, 1 << 22),
+        ("GF(a -> X[1000]a)".to_owned(), 1, 1 << 22),
+        (chain("", " U "), 100, 1 << 28),
+    ] {
+        let budget = Budget::unlimited().with_allowance(work);
+        assert_eq!(translate(&text.parse()?, Target::Buchi, &budget)?.state_count(), states);
+    }
+    Ok(())
+}

@@ -82,10 +82,11 @@ impl<S: Clone> Table<S> {
         let mut substitutes = vec![Substitute::Constant(false); self.state_count()];
         let mut kept = Vec::new();
         for state in order.into_iter().filter(|&state| possible.contains(state)).map(StateId::at) {
-            budget.spend(kept.len())?;
+            let candidates = if simulation.gave_up() { &[] } else { &kept[..] };
+            budget.spend(candidates.len())?;
             let is_same =
                 |&other: &_| simulation.holds(state, other) && simulation.holds(other, state);
-            substitutes[state.index()] = match kept.iter().copied().find(is_same) {
+            substitutes[state.index()] = match candidates.iter().copied().find(is_same) {
                 _ if certain.contains(state.index()) => Substitute::Constant(true),
                 Some(other) => Substitute::State(other),
                 None => Substitute::State(*kept.push_mut(state)),

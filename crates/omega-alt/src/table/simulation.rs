@@ -11,13 +11,18 @@ use omega_core::{Budget, Id, StateId, Stop};
 
 use super::{Branch, Table};
 
-/// The most work that goes into one simulation: about a second.
-const EFFORT: u64 = 1 << 28;
+/// The most work that goes into one simulation: a fraction of a second.
+const EFFORT: u64 = 1 << 26;
 
 /// The greatest simulation, or equality where that takes too long.
 pub(crate) struct Simulation(Option<BitMatrix>);
 
 impl Simulation {
+    /// Whether it is just equality, for lack of time.
+    pub fn gave_up(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// Whether `upper` simulates `lower`.
     pub fn holds(&self, lower: StateId, upper: StateId) -> bool {
         self.0.as_ref().map_or(lower == upper, |above| above.contains(lower.index(), upper.index()))
@@ -91,9 +96,11 @@ impl<S> Table<S> {
                 work += 4 * given.len();
                 self.branches[at].iter().all(is_given)
             });
+            let before = labels.work();
             let covered = labels.union(answering.map(|at| self.moves.items()[at]))?;
-            budget.spend(work + moves.len())?;
-            if covered == Label::FALSE || !labels.implies(label, covered)? {
+            let is_answered = covered != Label::FALSE && labels.implies(label, covered)?;
+            budget.spend(work + moves.len() + labels.work() - before)?;
+            if !is_answered {
                 return Ok(false);
             }
         }

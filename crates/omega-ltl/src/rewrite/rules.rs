@@ -7,10 +7,10 @@
 use omega_automaton::Label;
 use omega_core::Stop;
 
-use super::{Sense, Spelling, Term, TermId, Terms, Until};
+use super::{MAX_DEPTH, Sense, Spelling, Term, TermId, Terms, Until};
 
-/// Past this many operands, a disjunction is not searched for pairs to merge.
-const MAX_PAIRED: usize = 64;
+/// The most pairs of operands that are tried for one merge. In a long disjunction, they are neighbours.
+const MAX_PAIRS: usize = 1 << 12;
 
 impl Terms<'_> {
     pub(super) fn next(&mut self, operand: TermId) -> Result<TermId, Stop> {
@@ -22,10 +22,29 @@ impl Terms<'_> {
     }
 
     pub(super) fn join(&mut self, sense: Sense, given: &[TermId]) -> Result<TermId, Stop> {
+        let mut operands = self.flattened(sense, given)?;
+        // A merged term may split again, so the merges are counted.
+        for _ in 0..operands.len() + MAX_DEPTH {
+            let Some((pair, merged)) = self.mergeable(sense, &operands)? else { break };
+            operands.retain(|id| !pair.contains(id));
+            operands.push(merged);
+            operands = self.flattened(sense, &operands)?;
+        }
+        if let [only] = operands[..] { Ok(only) } else { self.intern(Term::Join(sense, operands)) }
+    }
+
+    /// The disjuncts of all of `given`, in ascending order and with the guards as one.
+    fn flattened(&mut self, sense: Sense, given: &[TermId]) -> Result<Vec<TermId>, Stop> {
         let (mut operands, mut guard) = (Vec::new(), Self::top(!sense));
-        for id in given.iter().flat_map(|&id| self.disjuncts(sense, id)).collect::<Vec<_>>() {
+        for &id in given {
+            match self.get(id) {
+                Term::Join(own, inner) if *own == sense => operands.extend(inner),
+                _ => operands.push(id),
+            }
+        }
+        let guards = operands.extract_if(.., |id| matches!(self.get(*id), Term::Guard(_)));
+        for id in guards.collect::<Vec<_>>() {
             let (&Term::Guard(one), &Term::Guard(other)) = (self.get(guard), self.get(id)) else {
-                operands.push(id);
                 continue;
             };
             let before = self.labels.index_bound();
@@ -38,28 +57,30 @@ impl Terms<'_> {
             guard = self.guard(label, Spelling::Join(sense, one, other))?;
         }
         if guard == Self::top(sense) || operands.is_empty() {
-            return Ok(guard);
+            return Ok(vec![guard]);
         }
         operands.extend((guard != Self::top(!sense)).then_some(guard));
-        operands.sort_unstable();
+        operands.sort();
         operands.dedup();
         self.budget.spend(8 * operands.len())?;
-        if operands.len() <= MAX_PAIRED {
-            for second in 1..operands.len() {
-                for first in 0..second {
-                    let (a, b) = (operands[first], operands[second]);
-                    let merge = |this: &mut Self| {
-                        let Some(merged) = this.merge(sense, a, b)? else { return Ok(None) };
-                        let others = operands.iter().copied().filter(|&id| id != a && id != b);
-                        this.join(sense, &others.chain([merged]).collect::<Vec<_>>()).map(Some)
-                    };
-                    if let Some(fewer) = self.nested(merge)? {
-                        return Ok(fewer);
-                    }
+        Ok(operands)
+    }
+
+    /// The first two of `operands` that merge, and what they give.
+    fn mergeable(
+        &mut self,
+        sense: Sense,
+        operands: &[TermId],
+    ) -> Result<Option<([TermId; 2], TermId)>, Stop> {
+        let reach = MAX_PAIRS / operands.len();
+        for (at, &b) in operands.iter().enumerate() {
+            for &a in &operands[at.saturating_sub(reach)..at] {
+                if let Some(merged) = self.nested(|this| this.merge(sense, a, b))? {
+                    return Ok(Some(([a, b], merged)));
                 }
             }
         }
-        if let [only] = operands[..] { Ok(only) } else { self.intern(Term::Join(sense, operands)) }
+        Ok(None)
     }
 
     /// One term for `a | b`.
@@ -225,7 +246,8 @@ impl Terms<'_> {
         }
         // FG(a & Xb) = FG(a & b)
         let before = self.disjuncts(!sense, always);
-        let after: Vec<_> = before.iter().map(|&id| self.as_next(id).unwrap_or(id)).collect();
+        let inmost = |&id| std::iter::successors(Some(id), |&id| self.as_next(id)).last();
+        let after: Vec<_> = before.iter().filter_map(inmost).collect();
         if after != before {
             let simpler = self.join(!sense, &after)?;
             return persistence(self, simpler).map(Some);

@@ -16,6 +16,12 @@ use very_weak::VeryWeak;
 /// The work that an optional step may always take: some tens of milliseconds.
 const SMALL_WORK: u64 = 1 << 23;
 
+/// Up to this many states, simulation is cheap enough to try even where it seldom gains.
+const FEW_STATES: usize = 32;
+
+/// Past this many, it is quadratic in a large number, and gets a small share of the work.
+const MANY_STATES: usize = 4096;
+
 /// A state of the alternating automaton is named by its formula up to this size.
 const MAX_NAME: usize = 200;
 
@@ -44,8 +50,12 @@ pub fn translate(
 
     let restarting = recurrence::restarting(&terms, root, &mut labels, budget)?;
     let unfolded = |labels: &mut Labels, budget: &Budget| {
-        let raw = unfold(&VeryWeak::generalized(&terms, root), labels, budget)?;
-        reduced(raw, effort(), labels, budget)
+        let mut breakpoint = breakpoint(&VeryWeak::generalized(&terms, root), labels, budget)?;
+        let raw = breakpoint.explore(labels, budget)?;
+        // Without a conjunction, these are the alternating states, and simulation has seen them.
+        let is_futile = raw.state_count() > FEW_STATES
+            && raw.graph.states().all(|state| breakpoint.macrostate(state)[0].len() < 2);
+        reduced(raw, if is_futile { 0 } else { effort() }, labels, budget)
     };
     let mut result = match restarting {
         None => unfolded(&mut labels, budget)?,
@@ -57,21 +67,23 @@ pub fn translate(
             )
         }
     };
+    // The work so far may have gone into a simulation that gave up, so the size counts too.
+    let by_size = SMALL_WORK + 4096 * result.graph.edge_count() as u64;
     let cover = match result.state_count() {
         ..2 => None,
-        _ => budget
-            .attempt(effort() / 4, |budget| obligation::weak_cover(&result, &mut labels, budget))?,
+        _ => budget.attempt(effort().min(by_size) / 4, |budget| {
+            obligation::weak_cover(&result, &mut labels, budget)
+        })?,
     };
     if target == Target::Buchi && result.sets > 1 {
         result = reduced(result.degeneralize(budget)?.0, effort(), &mut labels, budget)?;
         // One breakpoint waits for the promises in any order, where a counter has to fix one.
+        // Simulation seldom brings one that starts far larger down below the counter's size.
+        let most = FEW_STATES + 8 * result.state_count();
         let other = budget.attempt((2 * (budget.spent() - before)).min(SMALL_WORK), |budget| {
-            reduced(
-                unfold(&VeryWeak::new(&terms, root), &mut labels, budget)?,
-                SMALL_WORK,
-                &mut labels,
-                budget,
-            )
+            let mut breakpoint = breakpoint(&VeryWeak::new(&terms, root), &mut labels, budget)?;
+            let raw = breakpoint.explore_up_to(most, &mut labels, budget)?;
+            reduced(raw, SMALL_WORK, &mut labels, budget)
         })?;
         result = smaller(result, other);
     }
@@ -80,7 +92,9 @@ pub fn translate(
             || cover.state_count() == result.state_count()
                 && !result.graph.is_deterministic(&mut labels)?;
         let is_exact = |budget: &Budget| {
-            let rejected = unfold(&VeryWeak::generalized(&terms, negation), &mut labels, budget)?;
+            let rejected =
+                breakpoint(&VeryWeak::generalized(&terms, negation), &mut labels, budget)?
+                    .explore(&mut labels, budget)?;
             obligation::are_disjoint(&cover, &rejected, &mut labels, budget)
         };
         if gains && budget.attempt(effort(), is_exact)? == Some(true) {
@@ -119,11 +133,15 @@ pub fn translate_alternating(
     table.to_automaton(&Alphabet::propositions(formula.propositions()), &labels, &name, budget)
 }
 
-/// A generalised Büchi automaton for the same words, not yet reduced.
-fn unfold(automaton: &VeryWeak, labels: &mut Labels, budget: &Budget) -> Result<Buchi, Stop> {
+/// A generalised Büchi automaton for the same words, not yet explored.
+fn breakpoint(
+    automaton: &VeryWeak,
+    labels: &mut Labels,
+    budget: &Budget,
+) -> Result<Breakpoint, Stop> {
     let table = automaton.table(labels, budget)?;
     budget.log(format_args!("very weak alternating: {} states", table.state_count()));
-    Breakpoint::new(&table, labels, budget)?.explore(labels, budget)
+    Breakpoint::new(&table, labels, budget)
 }
 
 /// `buchi`, reduced with at most `work` steps of simulation.
@@ -135,7 +153,8 @@ fn reduced(
 ) -> Result<Buchi, Stop> {
     buchi.simplify_marks(budget)?;
     // In a deterministic automaton, simulation finds little that bisimulation does not.
-    let is_futile = buchi.state_count() > 32 && buchi.graph.is_deterministic(labels)?;
+    let is_futile = buchi.state_count() > FEW_STATES && buchi.graph.is_deterministic(labels)?;
+    let work = if buchi.state_count() > MANY_STATES { work / 16 } else { work };
     buchi.reduce(labels, if is_futile { 0 } else { work }, budget)?;
     Ok(buchi)
 }
