@@ -6,9 +6,13 @@ mod ctl;
 mod everywhere;
 mod game;
 mod inclusion;
+mod limits;
 mod ltl;
+mod manual;
+mod names;
 mod nfa;
 mod pbes;
+mod pitfalls;
 
 use std::fs;
 use std::io::Write;
@@ -53,6 +57,16 @@ impl Folder {
         // A command that needs no input may be gone already.
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         child.wait_with_output().unwrap().into()
+    }
+
+    /// Runs `script` in `sh`, with the command on its path.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Outcome {
+        let own = std::path::Path::new(env!("CARGO_BIN_EXE_omega")).parent().unwrap();
+        let path = format!("{}:{}", own.display(), std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script]).env("PATH", path).env_remove("CLICOLOR_FORCE");
+        shell.current_dir(&self.0).output().unwrap().into()
     }
 
     /// Runs each line, and shows what a terminal would, with `!` before standard error.
