@@ -3,9 +3,14 @@
 use std::io::{self, Write};
 
 use super::{Drawing, FILLS, HIGHLIGHT, Shape, visible_lines};
+use crate::Id;
+use crate::hash::HashMap;
 
 /// Graphviz refuses a string of more than 16,384 bytes, but joins shorter ones.
 const MAX_PIECE: usize = 8000;
+
+/// The most labels that are kept in their quoted form.
+const REMEMBERED: usize = 1 << 12;
 
 impl Drawing {
     /// Writes the drawing as DOT, in large blocks: `out` needs no buffer.
@@ -27,15 +32,29 @@ impl Drawing {
             let accent = if node.highlighted { &accent } else { "" };
             writeln!(out, "  {id} [label={}{shape}{rim}{accent}]", quoted(&node.label))?;
         }
-        let head = |target| if self.has_head(target) { "" } else { ", arrowhead=none" };
+        let has_forks = self.nodes.iter().any(|node| node.shape == Shape::Point);
+        let head =
+            |target| if !has_forks || self.has_head(target) { "" } else { ", arrowhead=none" };
         for (number, &target) in self.initial.iter().enumerate() {
             writeln!(out, r#"  start{number} [label="", style=invis, width=0]"#)?;
             writeln!(out, r#"  start{number} -> {target} [label=""{}]"#, head(target))?;
         }
+        // Arrows share their texts, and there may be millions of arrows.
+        let (mut labels, mut numbers) = (HashMap::default(), [itoa::Buffer::new(); 2]);
         for arrow in &self.arrows {
-            let (label, head) = (quoted(&arrow.label), head(arrow.target));
+            if labels.len() > REMEMBERED {
+                labels.clear();
+            }
+            let label = labels.entry(&*arrow.label).or_insert_with(|| quoted(&arrow.label));
             let accent = if arrow.highlighted { &accent } else { "" };
-            writeln!(out, "  {} -> {} [label={label}{head}{accent}]", arrow.source, arrow.target)?;
+            let [source, target] = &mut numbers;
+            let (source, target) =
+                (source.format(arrow.source.index()), target.format(arrow.target.index()));
+            for part in
+                ["  ", source, " -> ", target, " [label=", label, head(arrow.target), accent, "]\n"]
+            {
+                out.write_all(part.as_bytes())?;
+            }
         }
         writeln!(out, "}}")?;
         out.flush()
@@ -44,6 +63,10 @@ impl Drawing {
 
 /// A label that Graphviz shows as `text`. It would expand `\N`, and entities such as `&lt;`.
 fn quoted(text: &str) -> String {
+    let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'&');
+    if text.len() <= MAX_PIECE && text.bytes().all(is_plain) {
+        return ["\"", text, "\""].concat();
+    }
     let (mut quoted, mut piece) = (String::from('"'), 0);
     for (number, line) in visible_lines(text).enumerate() {
         quoted.push_str(if number == 0 { "" } else { "\\n" });

@@ -137,12 +137,9 @@ fn write(
     out: &mut impl Write,
     budget: &Budget,
 ) -> Result<(), Failure> {
-    let picture = |picture: Picture| {
-        let drawing = match made {
-            Made::Nondeterministic(automaton) => draw(automaton, &[], budget),
-            Made::Alternating(automaton) => draw_alternating(automaton, &[], budget),
-        };
-        picture.render(&drawing?, budget)
+    let drawing = || match made {
+        Made::Nondeterministic(automaton) => draw(automaton, &[], budget),
+        Made::Alternating(automaton) => draw_alternating(automaton, &[], budget),
     };
     let written = match (format, made) {
         (Format::Hoa, Made::Nondeterministic(automaton)) => hoa::write(automaton, out, budget),
@@ -153,8 +150,10 @@ fn write(
         (Format::Ba, Made::Alternating(_)) => {
             return Err(Failure::Usage("BA cannot hold an alternating automaton; use HOA".into()));
         }
-        (Format::Dot, _) => Ok(out.write_all(picture(Picture::Dot)?.as_bytes())?),
-        (Format::Svg, _) => Ok(out.write_all(picture(Picture::Svg)?.as_bytes())?),
+        (Format::Dot, _) => Ok(drawing()?.write_dot(out)?),
+        (Format::Svg, _) => {
+            Ok(out.write_all(Picture::Svg.render(&drawing()?, budget)?.as_bytes())?)
+        }
     };
     written.map_err(|error| match error {
         WriteError::Io(error) => error.into(),
