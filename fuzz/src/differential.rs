@@ -69,9 +69,9 @@ fn are_disjoint(one: &OmegaAutomaton, other: &OmegaAutomaton) -> Option<bool> {
 /// The result of a method is disjoint from its input, and has every word of a second complement.
 pub fn complement(bytes: &[u8]) -> Option<()> {
     let mut choices = Choices(Unstructured::new(bytes));
-    let mut options = Options::default();
-    options.method = choices.among(Method::ALL);
-    options.acceptance = choices.among(&[Target::Buchi, Target::Generalized, Target::Any]);
+    let targets = [Target::Buchi, Target::Generalized, Target::Any];
+    let options =
+        Options { method: choices.among(Method::ALL), acceptance: choices.among(&targets) };
     let given = choices.automaton();
     let result = omega_complement::complement(&given, &options, &budget()).ok()?;
     assert!(are_disjoint(&given, &result)?, "{options:?} keeps a word of\n{given}");
@@ -85,9 +85,8 @@ pub fn complement(bytes: &[u8]) -> Option<()> {
 /// An algorithm agrees with complement-then-intersect, and its word separates the two sides.
 pub fn inclusion(bytes: &[u8]) -> Option<()> {
     let mut choices = Choices(Unstructured::new(bytes));
-    let mut options = inclusion::Options::default();
-    options.algorithm = choices.among(Algorithm::ALL);
-    options.simulation = choices.among(Simulation::ALL);
+    let (algorithm, simulation) = (choices.among(Algorithm::ALL), choices.among(Simulation::ALL));
+    let options = inclusion::Options { algorithm, simulation };
     let (right, left) = (choices.automaton(), choices.automaton());
     let holds = match counterexample(&left, &right, &options, &budget()).ok()? {
         Some(word) => {

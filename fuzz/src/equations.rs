@@ -22,9 +22,7 @@ pub fn pbes(bytes: &[u8]) -> Option<()> {
 
 /// The verdict with no reduction.
 pub(crate) fn verdict(pbes: &Pbes) -> Option<bool> {
-    let mut options = Options::default();
-    options.reduction = None;
-    Some(solve(pbes, &options, &budget()).ok()?.verdict())
+    Some(solve(pbes, &Options { reduction: None }, &budget()).ok()?.verdict())
 }
 
 /// A game and its solution are written as themselves, and the strategies win.
