@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use omega_core::Source;
+use omega_core::{Budget, Source};
 use omega_ltl::{Formula, Target, read_lines, translate, translate_alternating};
 
 use crate::buchi::results::{Made, Output};
@@ -82,7 +82,7 @@ impl Command for Ltl {
                     Condition::Buchi => Target::Buchi,
                     Condition::Generalized => Target::Generalized,
                 };
-                let step = |(text, formula): (String, Formula)| {
+                let step = |(text, formula): (String, Formula), budget: &Budget| {
                     if *alternating {
                         return Ok(Made::Alternating(
                             translate_alternating(&formula, budget)?.named(text),
@@ -92,11 +92,7 @@ impl Command for Ltl {
                     automaton.name = Some(text);
                     Ok(automaton.into())
                 };
-                output.write_each(
-                    formulas.read(context)?.into_iter().map(Ok).peekable(),
-                    step,
-                    context,
-                )
+                output.write_each(formulas.read(context)?.into_iter().map(Ok), step, context)
             }
             Self::Simplify(formulas) => {
                 let mut texts = Vec::new();

@@ -38,19 +38,19 @@ impl Complement {
         };
         let options = Options { method: self.method, acceptance };
         self.file
-            .map(&self.output, context, |given| Ok(complement(&given, &options, &context.budget)?))
+            .map(&self.output, context, |given, budget| Ok(complement(&given, &options, budget)?))
     }
 }
 
 impl Determinize {
     pub fn run(&self, context: &Context) -> Result<Report, Failure> {
-        self.file.map(&self.output, context, |given| {
-            let result = determinize(&given, &context.budget)?;
+        self.file.map(&self.output, context, |given, budget| {
+            let result = determinize(&given, budget)?;
             if self.output.format(context) != Format::Ba {
                 return Ok(result);
             }
-            let buchi = result.into_buchi(&context.budget)?;
-            if buchi.properties(&context.budget)?.deterministic {
+            let buchi = result.into_buchi(budget)?;
+            if buchi.properties(budget)?.deterministic {
                 return Ok(buchi);
             }
             let cause =

@@ -3,7 +3,7 @@
 use clap::Args;
 use omega_automaton::{Lasso, OmegaAutomaton};
 use omega_complement::inclusion::{self, Algorithm, Difference, Options, Side, Simulation};
-use omega_core::Stop;
+use omega_core::{Budget, Stop};
 
 use super::questions::{Answer, Evidence};
 use super::rejection::Rejection;
@@ -48,17 +48,15 @@ impl Search {
 
 impl Comparison {
     pub fn include(&self, context: &Context) -> Result<Report, Failure> {
-        self.compare(context, |left, right| {
-            let word =
-                inclusion::counterexample(left, right, &self.search.options(), &context.budget)?;
+        self.compare(context, |left, right, budget| {
+            let word = inclusion::counterexample(left, right, &self.search.options(), budget)?;
             Ok((word, None))
         })
     }
 
     pub fn equiv(&self, context: &Context) -> Result<Report, Failure> {
-        self.compare(context, |left, right| {
-            let found =
-                inclusion::difference(left, right, &self.search.options(), &context.budget)?;
+        self.compare(context, |left, right, budget| {
+            let found = inclusion::difference(left, right, &self.search.options(), budget)?;
             Ok(found.map(|Difference { word, accepted_by }| (word, accepted_by)).unzip())
         })
     }
@@ -70,33 +68,34 @@ impl Comparison {
         question: impl Fn(
             &OmegaAutomaton,
             &OmegaAutomaton,
-        ) -> Result<(Option<Lasso>, Option<Side>), Stop>,
+            &Budget,
+        ) -> Result<(Option<Lasso>, Option<Side>), Stop>
+        + Sync,
     ) -> Result<Report, Failure> {
         self.files.with_pairs(&context.budget, |pairs| {
-            let answers = pairs.into_iter().map(|(left, right)| {
-                let (word, side) = question(left, right)?;
+            let answer = |(left, right), budget: &Budget| {
+                let (word, side) = question(left, right, budget)?;
                 let (name, accepting) =
                     if side == Some(Side::Right) { ("right", right) } else { ("left", left) };
                 let shown = word.as_ref().filter(|_| self.evidence.shows_run(context));
-                let witness = shown.map(|word| accepting.accepts(word, &context.budget));
+                let witness = shown.map(|word| accepting.accepts(word, budget));
                 let (witness, accepted_by) = (witness.transpose()?.flatten(), side.map(|_| name));
                 Ok((
                     Answer { verdict: word.is_none(), witness, word, accepted_by, rejection: None },
                     accepting,
                 ))
-            });
-            self.evidence.report(answers, context)
+            };
+            self.evidence.report(pairs.into_iter().map(Ok), answer, context)
         })
     }
 }
 
 impl Universal {
     pub fn answer(&self, context: &Context) -> Result<Report, Failure> {
-        self.evidence.ask(&self.file, context, |automaton| {
-            let word =
-                inclusion::rejected_word(automaton, &self.search.options(), &context.budget)?;
+        self.evidence.ask(&self.file, context, |automaton, budget| {
+            let word = inclusion::rejected_word(automaton, &self.search.options(), budget)?;
             let rejection = match word.as_ref().filter(|_| self.evidence.shows_run(context)) {
-                Some(word) => Rejection::new(automaton, word.clone().shortest(), &context.budget)?,
+                Some(word) => Rejection::new(automaton, word.clone().shortest(), budget)?,
                 None => None,
             };
             Ok(Answer { verdict: word.is_none(), word, rejection, ..Answer::default() })

@@ -119,13 +119,15 @@ impl Command for Buchi {
         match self {
             Self::Complement(command) => command.run(context),
             Self::Determinize(command) => command.run(context),
-            Self::Reduce { file, conversion } => file.map(&conversion.output, context, |given| {
-                Ok(conversion.apply(given, budget)?.reduce(budget)?)
-            }),
+            Self::Reduce { file, conversion } => {
+                file.map(&conversion.output, context, |given, budget| {
+                    Ok(conversion.apply(given, budget)?.reduce(budget)?)
+                })
+            }
             Self::Convert { file, trim, conversion } => {
                 let input = Input::read(&file.file, budget)?;
                 let source = input.source()?;
-                let step = |document| match document {
+                let step = |document, budget: &Budget| match document {
                     Document::Alternating { automaton, .. }
                         if !trim && conversion.keeps_alternation(context) =>
                     {
@@ -138,7 +140,7 @@ impl Command for Buchi {
                             .into())
                     }
                 };
-                conversion.output.write_each(documents(&source, budget).peekable(), step, context)
+                conversion.output.write_each(documents(&source, budget), step, context)
             }
             Self::Product(operands) => operands.combine(OmegaAutomaton::product, context),
             Self::Union(operands) => operands.combine(OmegaAutomaton::union, context),
@@ -163,8 +165,7 @@ fn one_of<T: Copy + Send + Sync>(
 }
 
 /// The automata of a file, each read when it is asked for. There is at least one item.
-type Stream<'a> =
-    std::iter::Peekable<Box<dyn Iterator<Item = Result<OmegaAutomaton, Failure>> + 'a>>;
+type Stream<'a> = &'a mut (dyn Iterator<Item = Result<OmegaAutomaton, Failure>> + Send + 'a);
 
 fn documents<'a>(
     source: &'a Source<'a>,
@@ -200,12 +201,6 @@ fn nondeterministic(
     }
 }
 
-fn stream<'a>(source: &'a Source<'a>, budget: &'a Budget) -> Stream<'a> {
-    let automata =
-        documents(source, budget).map(|document| nondeterministic(document?, source, budget));
-    (Box::new(automata) as Box<dyn Iterator<Item = _>>).peekable()
-}
-
 /// Passes the automata of the file at `path` to `work`.
 fn with_stream<T>(
     path: &Path,
@@ -213,7 +208,8 @@ fn with_stream<T>(
     work: impl FnOnce(Stream) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let input = Input::read(path, budget)?;
-    work(stream(&input.source()?, budget))
+    let source = &input.source()?;
+    work(&mut documents(source, budget).map(|document| nondeterministic(document?, source, budget)))
 }
 
 impl File {
@@ -222,7 +218,7 @@ impl File {
         &self,
         output: &Output,
         context: &Context,
-        step: impl Fn(OmegaAutomaton) -> Result<OmegaAutomaton, Failure>,
+        step: impl Fn(OmegaAutomaton, &Budget) -> Result<OmegaAutomaton, Failure> + Sync,
     ) -> Result<Report, Failure> {
         with_stream(&self.file, &context.budget, |automata| {
             output.write_each(automata, step, context)
@@ -260,12 +256,11 @@ impl Operands {
         operation: fn(&OmegaAutomaton, &OmegaAutomaton, &Budget) -> Result<OmegaAutomaton, Stop>,
         context: &Context,
     ) -> Result<Report, Failure> {
-        let budget = &context.budget;
-        self.files.with_pairs(budget, |pairs| {
-            let step = |(left, right)| {
+        self.files.with_pairs(&context.budget, |pairs| {
+            let step = |(left, right), budget: &Budget| {
                 Ok(self.conversion.apply(operation(left, right, budget)?, budget)?)
             };
-            self.conversion.output.write_each(pairs.into_iter().map(Ok).peekable(), step, context)
+            self.conversion.output.write_each(pairs.into_iter().map(Ok), step, context)
         })
     }
 }

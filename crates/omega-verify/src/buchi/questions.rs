@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use clap::Args;
 use omega_automaton::{AlphabetKind, Lasso, OmegaAutomaton, Step, Witness, format};
-use omega_core::{Id, Source, StateId};
+use omega_core::{Budget, Id, Source, StateId};
 use serde_json::{Map, Value, json};
 
 use super::rejection::Rejection;
@@ -54,9 +54,9 @@ pub(super) struct Answer {
 
 impl Empty {
     pub fn answer(&self, context: &Context) -> Result<Report, Failure> {
-        self.evidence.ask(&self.file, context, |automaton| {
-            context.budget.enter("searching for an accepting cycle");
-            let witness = automaton.witness(&context.budget)?;
+        self.evidence.ask(&self.file, context, |automaton, budget| {
+            budget.enter("searching for an accepting cycle");
+            let witness = automaton.witness(budget)?;
             Ok(Answer { verdict: witness.is_none(), witness, ..Answer::default() })
         })
     }
@@ -69,7 +69,7 @@ impl Accepts {
             |kind| Lasso::parse(&source, kind, budget).map_err(|e| Failure::reading(&source, e));
         // Before any wait for input: a file's name in place of the word is an easy mistake.
         parse(AlphabetKind::Symbols).or_else(|_| parse(AlphabetKind::Propositions))?;
-        self.evidence.ask(&self.file, context, |automaton| {
+        self.evidence.ask(&self.file, context, |automaton, budget| {
             let word = parse(automaton.alphabet.kind())?;
             // A word that tells two automata apart has the names of both, so this is no error.
             for name in word.alphabet().names().difference(automaton.alphabet.names()) {
@@ -91,11 +91,12 @@ impl Evidence {
         &self,
         file: &File,
         context: &Context,
-        mut question: impl FnMut(&OmegaAutomaton) -> Result<Answer, Failure>,
+        question: impl Fn(&OmegaAutomaton, &Budget) -> Result<Answer, Failure> + Sync,
     ) -> Result<Report, Failure> {
         with_stream(&file.file, &context.budget, |automata| {
-            let mut answer = |automaton| Ok((question(&automaton)?, automaton));
-            self.report(automata.map(|automaton| answer(automaton?)), context)
+            let answer =
+                |automaton, budget: &Budget| Ok((question(&automaton, budget)?, automaton));
+            self.report(automata, answer, context)
         })
     }
 
@@ -108,18 +109,18 @@ impl Evidence {
         self.explain || self.picture(context).is_some()
     }
 
-    /// Reports each answer of a stream, which comes with the automaton of its witness.
-    pub(super) fn report<A: Borrow<OmegaAutomaton>>(
+    /// Reports the answer to each job, which comes with the automaton of its witness.
+    pub(super) fn report<T: Send, A: Borrow<OmegaAutomaton> + Send>(
         &self,
-        stream: impl Iterator<Item = Result<(Answer, A), Failure>>,
+        jobs: impl Iterator<Item = Result<T, Failure>> + Send,
+        question: impl Fn(T, &Budget) -> Result<(Answer, A), Failure> + Sync,
         context: &Context,
     ) -> Result<Report, Failure> {
         // For each automaton: its verdict, its lines and its keys.
         let mut answers = Vec::new();
         // The first automaton that says no, or else the first.
         let mut drawn: Option<(A, Answer)> = None;
-        for item in stream {
-            let (answer, automaton) = item?;
+        context.in_order(jobs, question, |(answer, automaton)| {
             let verdict = answer.verdict;
             let (mut lines, mut keys) = (Vec::new(), Map::new());
             keys.insert("verdict".into(), verdict.into());
@@ -144,7 +145,8 @@ impl Evidence {
             if drawn.as_ref().is_none_or(|(_, earlier)| earlier.verdict && !verdict) {
                 drawn = Some((automaton, answer));
             }
-        }
+            Ok(())
+        })?;
 
         let objection = answers.iter().position(|(verdict, ..)| !verdict);
         let mut report = Report::verdict(objection.is_none());

@@ -1,7 +1,6 @@
 //! Automata as results: their acceptance, their format, and streams of them.
 
 use std::io::Write;
-use std::iter::Peekable;
 
 use clap::{Args, ValueEnum};
 use omega_automaton::format::{WriteError, ba, draw, draw_alternating, hoa};
@@ -83,51 +82,69 @@ impl Output {
         self.format.or_else(|| context.options.format_by_extension()).unwrap_or(Format::Hoa)
     }
 
-    /// Writes the automaton that `step` makes of each job, as soon as it is made.
-    pub fn write_each<T, R: Into<Made>>(
+    /// Writes the automaton that `step` makes of each job, as soon as those before it are written.
+    pub fn write_each<T: Send, R: Into<Made>>(
         &self,
-        mut jobs: Peekable<impl Iterator<Item = Result<T, Failure>>>,
-        step: impl Fn(T) -> Result<R, Failure>,
+        jobs: impl Iterator<Item = Result<T, Failure>> + Send,
+        step: impl Fn(T, &Budget) -> Result<R, Failure> + Sync,
         context: &Context,
     ) -> Result<Report, Failure> {
-        let (format, budget, mut listed) = (self.format(context), &context.budget, Vec::new());
-        while let Some(job) = jobs.next().transpose()? {
-            if matches!(format, Format::Ba | Format::Svg) && jobs.next().transpose()?.is_some() {
-                return Err(Failure::Usage(
-                    "this format holds one automaton, and the input has several".into(),
-                ));
-            }
-            let (states, edges, result) = match step(job)?.into() {
-                Made::Alternating(made) => {
-                    (made.state_count(), made.edge_count(), Made::Alternating(made))
-                }
-                Made::Nondeterministic(mut made) => {
-                    if format == Format::Ba {
-                        made = made.into_buchi(budget)?;
-                    }
-                    if format == Format::Ba || self.state_based {
-                        made = made.into_state_based(budget)?;
-                    }
-                    (made.state_count(), made.edge_count(), made.into())
-                }
+        let (format, mut jobs) = (self.format(context), jobs.peekable());
+        let first = jobs.next().transpose()?;
+        let is_lone = jobs.peek().is_none();
+        if matches!(format, Format::Ba | Format::Svg) && jobs.next().transpose()?.is_some() {
+            return Err(Failure::Usage(
+                "this format holds one automaton, and the input has several".into(),
+            ));
+        }
+        let is_quoted = context.options.json && context.options.output_file().is_none();
+        let make = |job, budget: &Budget| {
+            let made = self.fitted(step(job, budget)?.into(), format, budget)?;
+            let (states, edges) = match &made {
+                Made::Nondeterministic(made) => (made.state_count(), made.edge_count()),
+                Made::Alternating(made) => (made.state_count(), made.edge_count()),
             };
             budget.enter("writing");
-            let mut entry = json!({ "states": states, "edges": edges });
-            if context.options.json && context.options.output_file().is_none() {
-                let mut text = Vec::new();
-                write(&result, format, &mut text, budget)?;
-                entry["text"] = String::from_utf8_lossy(&text).into();
-            } else {
-                write(&result, format, &mut context.out(), budget)?;
-            }
-            listed.extend(context.options.json.then_some(entry));
-            budget.log(format_args!("wrote {states} states, {edges} edges"));
-            if jobs.peek().is_none() {
+            let mut text = Vec::new();
+            if is_lone && !is_quoted {
+                write(&made, format, &mut context.out(), budget)?;
                 // The process is about to end, which frees it faster.
-                std::mem::forget(result);
+                std::mem::forget(made);
+            } else {
+                write(&made, format, &mut text, budget)?;
             }
-        }
+            budget.log(format_args!("wrote {states} states, {edges} edges"));
+            Ok((states, edges, text))
+        };
+        let mut listed = Vec::new();
+        context.in_order(
+            first.map(Ok).into_iter().chain(jobs),
+            make,
+            |(states, edges, text)| {
+                if is_quoted {
+                    let text = String::from_utf8_lossy(&text);
+                    listed.push(json!({ "states": states, "edges": edges, "text": text }));
+                    return Ok(());
+                }
+                listed.extend(
+                    context.options.json.then(|| json!({ "states": states, "edges": edges })),
+                );
+                Ok(context.out().write_all(&text)?)
+            },
+        )?;
         Ok(Report::done().key("automata", listed).artifact(String::new()))
+    }
+
+    /// `made`, with the condition and the marks that `format` and the options ask for.
+    fn fitted(&self, made: Made, format: Format, budget: &Budget) -> Result<Made, Stop> {
+        let Made::Nondeterministic(mut made) = made else { return Ok(made) };
+        if format == Format::Ba {
+            made = made.into_buchi(budget)?;
+        }
+        if format == Format::Ba || self.state_based {
+            made = made.into_state_based(budget)?;
+        }
+        Ok(made.into())
     }
 }
 

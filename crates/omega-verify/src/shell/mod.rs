@@ -11,6 +11,7 @@ mod options;
 mod output;
 mod picture;
 mod report;
+mod stream;
 mod watchdog;
 
 use std::fmt::Display;
@@ -80,14 +81,7 @@ pub fn run(command: &dyn Command, options: Options) -> ! {
         .and_then(|report| context.deliver(report));
     match status {
         Ok(status) => process::exit(status),
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
-            process::exit(0)
-        }
-        Err(failure) => {
-            context.claim_or_wait(&context.is_abandoned);
-            context.announce(&failure);
-            process::exit(failure.status())
-        }
+        Err(failure) => context.fail(&failure),
     }
 }
 
@@ -149,6 +143,16 @@ impl Context {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(report.status()),
         }
+    }
+
+    /// Ends the process with the command's own failure.
+    fn fail(&self, failure: &Failure) -> ! {
+        if matches!(failure, Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe) {
+            process::exit(0)
+        }
+        self.claim_or_wait(&self.is_abandoned);
+        self.announce(failure);
+        process::exit(failure.status())
     }
 
     /// Sets `flag`. If another thread was first, that one is about to end the process.

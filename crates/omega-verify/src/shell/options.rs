@@ -33,7 +33,7 @@ pub struct Options {
     threads: Option<NonZeroUsize>,
     /// Say on standard error what each step does
     #[arg(short, long, global = true)]
-    verbose: bool,
+    pub(super) verbose: bool,
 }
 
 impl Options {

@@ -172,3 +172,32 @@ fn verbose_speaks_on_standard_error_only() {
     assert!(quiet.out == verbose.out && quiet.err.is_empty());
     assert!(verbose.err.contains("read <stdin>: 1 states, 2 edges"));
 }
+
+#[test]
+fn a_stream_comes_in_order_on_any_number_of_threads() {
+    let mut random = Generator::new(2);
+    let model = |n: usize| Model {
+        states: 1 + n % 9,
+        propositions: 1,
+        density: 1.5,
+        sets: 1,
+        accepting: 0.3,
+    };
+    let stream: String =
+        (0..200).map(|n| random.tabakov_vardi(&model(n)).unwrap().to_string()).collect();
+    let broken = [&stream, "HOA: v1 Start:", &stream].concat();
+    let folder =
+        Folder::with(&[("good.hoa", &stream), ("broken.hoa", &broken), ("one.hoa", OFTEN)]);
+    for (line, status) in [
+        ("complement good.hoa", 0),
+        ("complement broken.hoa", 2),
+        ("determinize good.hoa --max-states 12", 3),
+        ("reduce good.hoa --json", 0),
+        ("universal good.hoa", 1),
+        ("include good.hoa one.hoa --format dot", 1),
+    ] {
+        let [one, many] = [1, 5].map(|n| folder.run(&format!("buchi {line} --threads {n}"), ""));
+        assert!(one.status == status && !one.out.is_empty(), "{line}: {}", one.err);
+        assert!((one.status, one.out, one.err) == (many.status, many.out, many.err), "{line}");
+    }
+}
