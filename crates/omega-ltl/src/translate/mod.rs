@@ -68,7 +68,7 @@ pub fn translate(
         }
     };
     // The work so far may have gone into a simulation that gave up, so the size counts too.
-    let by_size = SMALL_WORK + 4096 * result.graph.edge_count() as u64;
+    let by_size = 8 * SMALL_WORK + 4096 * result.graph.edge_count() as u64;
     let cover = match result.state_count() {
         ..2 => None,
         _ => budget.attempt(effort().min(by_size) / 4, |budget| {

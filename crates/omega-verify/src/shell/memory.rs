@@ -2,6 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::process;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{CONTEXT, Failure, GRACE};
@@ -27,6 +28,17 @@ pub(super) fn most_of_cap() -> Option<u64> {
     }
     #[cfg(not(target_os = "linux"))]
     None
+}
+
+/// Address space that is given back when no more is to be had, so that the last words find some.
+static RESERVE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+/// Sets the reserve aside. It is never touched, so it takes no memory.
+pub(super) fn keep_reserve() {
+    let block = Vec::with_capacity(4 << 20);
+    if let Ok(mut reserve) = RESERVE.lock() {
+        *reserve = block;
+    }
 }
 
 fn most_of(bytes: u64) -> u64 {
@@ -74,6 +86,7 @@ fn granted(block: *mut u8) -> *mut u8 {
 #[cold]
 fn give_up() -> ! {
     static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+    drop(RESERVE.lock().map(|mut reserve| std::mem::take(&mut *reserve)));
     let failure = Failure::OutOfMemory;
     match CONTEXT.get() {
         Some(context) if !HAS_FAILED.swap(true, Ordering::SeqCst) => context.abandon(failure),

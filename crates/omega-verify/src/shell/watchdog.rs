@@ -27,6 +27,7 @@ fn watch(context: &'static Context) {
     thread::sleep(MOMENT);
     // Without a handler, Ctrl-C still ends the process.
     let _ = ctrlc::set_handler(move || context.abandon(Stop::Cancelled.into()));
+    memory::keep_reserve();
     let budget = &context.budget;
     if budget.max_memory().is_none()
         && let Some(free) = memory::most_of_free()
