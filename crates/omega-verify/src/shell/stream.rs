@@ -1,0 +1,56 @@
+//! The jobs of a stream, spread over the threads and delivered in order.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::thread;
+
+use omega_core::Budget;
+
+use super::{Context, Failure};
+
+const UNPOISONED: &str = "no job panics";
+
+impl Context {
+    /// Passes what `step` makes of each job to `deliver`, in the order of the jobs.
+    ///
+    /// A lone job gets all threads, and others get one each. A failure comes in its place, after
+    /// the results before it; it may end the process from here, so as not to wait for later jobs.
+    pub fn in_order<T: Send, R: Send>(
+        &self,
+        jobs: impl Iterator<Item = Result<T, Failure>> + Send,
+        step: impl Fn(T, &Budget) -> Result<R, Failure> + Sync,
+        mut deliver: impl FnMut(R) -> Result<(), Failure> + Send,
+    ) -> Result<(), Failure> {
+        let mut jobs = jobs.peekable();
+        let first = jobs.next();
+        // The lines of a log would mix.
+        let threads =
+            if jobs.peek().is_none() || self.options.verbose { 1 } else { self.budget.threads() };
+        let mut jobs = first.into_iter().chain(jobs);
+        if threads == 1 {
+            return jobs.try_for_each(|job| deliver(step(job?, &self.budget)?));
+        }
+        let (jobs, done) =
+            (Mutex::new(jobs.enumerate()), Mutex::new((0, BTreeMap::new(), deliver)));
+        let work = || {
+            let budget = self.budget.clone().with_threads(1);
+            let next = || jobs.lock().expect(UNPOISONED).next();
+            while let Some((number, job)) = next() {
+                let result = job.and_then(|job| step(job, &budget));
+                let (due, waiting, deliver) = &mut *done.lock().expect(UNPOISONED);
+                waiting.insert(number, result);
+                while let Some(result) = waiting.remove(due) {
+                    result.and_then(&mut *deliver).unwrap_or_else(|failure| self.fail(&failure));
+                    *due += 1;
+                }
+            }
+        };
+        thread::scope(|scope| {
+            // As much stack as the main thread has. Where a thread is refused, fewer do the work.
+            let start = || thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work);
+            (1..threads).for_each(|_| _ = start());
+            work();
+        });
+        Ok(())
+    }
+}
