@@ -4,8 +4,10 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use omega_automaton::random::{Generator, Model};
-use omega_automaton::{OmegaAutomaton, format};
+use omega_automaton::{Budget, OmegaAutomaton, format};
+use omega_ltl::{Target, translate};
 
+use super::scaling::hoa;
 use super::{Answer, Folder, Job, Tool, with_extension};
 
 pub(super) const JOB: Job = Job {
@@ -58,6 +60,21 @@ fn generate(folder: &Folder, random: &mut Generator) -> Result<()> {
         automaton.acceptance = random.acceptance(4, 4);
         save("emerson-lei", index.to_string(), automaton)?;
     }
+    for states in [500, 5_000, 50_000] {
+        folder.save(
+            "deterministic",
+            &format!("{states}.hoa"),
+            hoa(states, |_| random.below(states)),
+        )?;
+    }
+    for size in [4, 8, 12] {
+        let any: Vec<_> = (0..size).map(|index| format!("FG p{index}")).collect();
+        let (formula, budget) = (any.join(" | ").parse()?, Budget::unlimited());
+        save("disjunction", size.to_string(), translate(&formula, Target::Buchi, &budget)?)?;
+    }
+    let model = Model { states: 5, propositions: 2, density: 1.3, sets: 1, accepting: 0.3 };
+    let stream = (0..10_000).map(|_| Ok(random.tabakov_vardi(&model)?.to_string()));
+    folder.save("stream", "10000.hoa", stream.collect::<Result<String>>()?)?;
     for size in 2..=6 {
         save("michel", size.to_string(), michel(size)?)?;
     }

@@ -2,10 +2,12 @@
 //!
 //! A job is a module with a [`Job`], and an entry of [`JOBS`].
 
+mod automata;
 mod complement;
 mod ctl;
 mod inclusion;
 mod nfa;
+mod own_types;
 mod pbes;
 mod plot;
 mod process;
@@ -32,6 +34,9 @@ use table::Comparison;
 
 const JOBS: &[Job] = &[
     complement::JOB,
+    automata::DETERMINIZE,
+    automata::REDUCE,
+    automata::EMPTY,
     inclusion::JOB,
     translate::JOB,
     nfa::JOB,
@@ -102,8 +107,8 @@ fn with_extension(file: &Path, extension: &str) -> Option<Vec<PathBuf>> {
 pub struct Bench {
     /// Folders of further inputs; each subfolder is a family
     folders: Vec<PathBuf>,
-    /// Run only this job. By default, all but `scaling` and `sizes`
-    #[arg(long, value_parser = PossibleValuesParser::new(JOBS.iter().map(|job| job.name).chain([scaling::NAME, sizes::NAME])))]
+    /// Run only this job. By default, all but `own-types`, `scaling` and `sizes`
+    #[arg(long, value_parser = PossibleValuesParser::new(JOBS.iter().map(|job| job.name).chain([own_types::NAME, scaling::NAME, sizes::NAME])))]
     job: Option<String>,
     /// Run only the cases whose family/name contains TEXT
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
@@ -139,6 +144,9 @@ impl Bench {
         let cap = Duration::try_from_secs_f64(self.cap).context("bad --cap")?;
         if self.job.as_deref() == Some(sizes::NAME) {
             return sizes::print(&mut io::stdout());
+        }
+        if self.job.as_deref() == Some(own_types::NAME) {
+            return own_types::print(&mut Generator::new(self.seed), &mut io::stdout());
         }
         let meter = Meter { omega: self.omega.clone().map_or_else(build, Ok)?, cap };
         let scratch = tempfile::tempdir()?;

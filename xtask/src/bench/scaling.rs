@@ -129,7 +129,7 @@ const INPUTS: &[Input] = &[
 ];
 
 /// A deterministic Büchi automaton over `a` and `b`.
-fn hoa(states: usize, mut target: impl FnMut(usize) -> usize) -> String {
+pub(super) fn hoa(states: usize, mut target: impl FnMut(usize) -> usize) -> String {
     let mut text = format!(
         "HOA: v1\nStates: {states}\nStart: 0\nAP: 2 \"a\" \"b\"\nAcceptance: 1 Inf(0)\n--BODY--\n"
     );
