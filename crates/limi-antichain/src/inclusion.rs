@@ -87,8 +87,23 @@ impl<'a, L: Automaton, R: Automaton<Symbol = L::Symbol>> Inclusion<'a, L, R> {
     /// The search skips words that fail for the same reason as another, so it ends even if there
     /// are infinitely many. After an error it can go on, with another budget.
     pub fn next_counterexample(&mut self, budget: &Budget) -> Result<Option<Vec<L::Symbol>>, Stop> {
+        Ok(self.search_for(u64::MAX, budget)?.flatten())
+    }
+
+    /// The states of both automata that the search has met.
+    pub(crate) fn states_met(&self) -> usize {
+        self.search.operands.left.states.len() + self.search.operands.right.states.len()
+    }
+
+    /// The result of [`next_counterexample`](Self::next_counterexample), if about `work` steps give it.
+    pub(crate) fn search_for(
+        &mut self,
+        work: u64,
+        budget: &Budget,
+    ) -> Result<Option<Option<Vec<L::Symbol>>>, Stop> {
         budget.enter("checking inclusion");
-        loop {
+        let pause_at = budget.spent().saturating_add(work);
+        while budget.spent() <= pause_at {
             match (self.search.step(budget)?, &self.tracer) {
                 (Step::Visited(visit), Some(tracer)) => {
                     let lazy = &self.search.operands;
@@ -105,12 +120,13 @@ impl<'a, L: Automaton, R: Automaton<Symbol = L::Symbol>> Inclusion<'a, L, R> {
                     let word = self.search.witness(pair);
                     self.search.dismiss();
                     if self.reported.insert(word.clone()) {
-                        return Ok(Some(self.search.operands.spell(&word)));
+                        return Ok(Some(Some(self.search.operands.spell(&word))));
                     }
                 }
-                (Step::Exhausted, _) => return Ok(None),
+                (Step::Exhausted, _) => return Ok(Some(None)),
             }
         }
+        Ok(None)
     }
 }
 

@@ -1,11 +1,11 @@
 //! Questions about on-the-fly automata, each in one call.
 
 use omega_core::hash::IndexMap;
-use omega_core::{Automaton, Budget, Stop, Symbol};
+use omega_core::{Automaton, Budget, Explicit, Stop, Symbol};
 
 use crate::modulo::find_reordering;
 use crate::operands::Lazy;
-use crate::{Answer, Inclusion, Side};
+use crate::{Answer, Checker, Inclusion, Side, Unknown};
 
 /// The automaton of one word.
 #[derive(Clone, Copy, Debug)]
@@ -57,13 +57,44 @@ impl<Y: Symbol> Automaton for AllWords<'_, Y> {
     }
 }
 
+/// The work of the first turn of [`include`].
+const FIRST_TURN: u64 = 1 << 15;
+
 /// Whether `right` accepts every word of `left`.
+///
+/// It searches on the fly, so the automata may be infinite. If that takes several times longer than
+/// exploring them whole, a [`Checker`] takes over.
 pub fn include<L: Automaton, R: Automaton<Symbol = L::Symbol>>(
     left: L,
     right: R,
     budget: &Budget,
 ) -> Result<Answer<L::Symbol>, Stop> {
-    Ok(Answer::new(Inclusion::new(left, right).next_counterexample(budget)?, Side::Left, 0))
+    let (mut search, mut work) = (Inclusion::new(&left, &right), FIRST_TURN);
+    let mut met = 0;
+    loop {
+        if let Some(word) = search.search_for(work, budget)? {
+            return Ok(Answer::new(word, Side::Left, 0));
+        }
+        work = work.saturating_mul(2);
+        // While the search still meets new states at this rate, it is doing the exploring.
+        let is_exploring = 8 * search.states_met() > 9 * met;
+        met = search.states_met();
+        let explore = |budget: &Budget| {
+            let right = Explicit::explore(&right, budget)?;
+            Ok((Explicit::explore_over(&left, right.alphabet().iter().cloned(), budget)?, right))
+        };
+        let share = if is_exploring { work / 64 } else { work / 4 };
+        if let Some((left, right)) = budget.attempt(share, explore)? {
+            let word = match Checker::default().include(&(&left).into(), &(&right).into(), budget) {
+                Ok(answer) => answer.counterexample.map(|found| found.word),
+                Err(Unknown::Stop(stop)) => return Err(stop),
+                Err(Unknown::Bound(_)) => unreachable!("no symbols commute"),
+            };
+            let spell =
+                |word: Vec<_>| word.into_iter().map(|id| left.alphabet()[id].clone()).collect();
+            return Ok(Answer::new(word.map(spell), Side::Left, 0));
+        }
+    }
 }
 
 /// Whether both accept the same words.
@@ -76,7 +107,8 @@ pub fn equivalent<L: Automaton, R: Automaton<Symbol = L::Symbol>>(
     if !forth.holds() {
         return Ok(forth);
     }
-    Ok(Answer::new(Inclusion::new(right, left).next_counterexample(budget)?, Side::Right, 0))
+    let word = include(right, left, budget)?.counterexample.map(|found| found.word);
+    Ok(Answer::new(word, Side::Right, 0))
 }
 
 /// Whether `automaton` accepts every word over `alphabet`.

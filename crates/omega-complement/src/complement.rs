@@ -1,5 +1,7 @@
 //! The whole complement: levels, regions, constructions, assembly and reduction.
 
+use std::borrow::Cow;
+
 use omega_automaton::reduce::reduce_forward;
 use omega_automaton::{Acceptance, Buchi, Graph, Label, Labels, OmegaAutomaton};
 use omega_core::relation::{Partition, Preorder};
@@ -19,7 +21,7 @@ const FEW_TAIL_STATES: usize = 1000;
 /// A result with up to this many edges gets every kind of simulation.
 const FEW_EDGES: usize = 1000;
 
-/// Past this many edges, a deterministic Büchi automaton is dualised like any other.
+/// Past this many edges, a deterministic automaton is reduced first, and dualised even if it is Büchi.
 const MANY_EDGES: usize = 4000;
 
 /// An automaton for the words that `automaton` rejects, over the same alphabet.
@@ -62,20 +64,29 @@ fn complement_possibly_stateless(
     let &Options { method, acceptance } = options;
     let is_buchi =
         automaton.acceptance == Acceptance::generalized_buchi(automaton.acceptance.set_count());
-    // On a small deterministic Büchi automaton the general way is quick too, and gives less.
-    if method == Method::Auto
-        && (acceptance == Target::Any || !is_buchi || automaton.edge_count() > MANY_EDGES)
-        && automaton.graph.is_deterministic(&mut automaton.labels.clone())?
-    {
-        budget.log(format_args!("the input is deterministic: dualising"));
-        let dual = dualize(automaton.clone(), budget)?;
-        return match acceptance {
-            Target::Buchi => dual.into_buchi(budget)?,
-            Target::Generalized => dual.into_generalized_buchi(budget)?,
-            Target::Any => dual,
+    let is_small = |automaton: &OmegaAutomaton| automaton.edge_count() <= MANY_EDGES;
+    let mut automaton = Cow::Borrowed(automaton);
+    if method == Method::Auto && automaton.graph.is_deterministic(&mut automaton.labels.clone())? {
+        if !is_small(&automaton) {
+            automaton = Cow::Owned(automaton.into_owned().reduce_within(0, budget)?);
         }
-        .reduce_within(6 * SMALL_WORK, budget);
+        // On a small Büchi automaton the general way is quick too, and gives less.
+        if acceptance == Target::Any || !is_buchi || !is_small(&automaton) {
+            budget.log(format_args!("the input is deterministic: dualising"));
+            let dual = dualize(automaton.into_owned(), budget)?;
+            let dual = match acceptance {
+                Target::Buchi => dual.into_buchi(budget)?,
+                Target::Generalized => dual.into_generalized_buchi(budget)?,
+                Target::Any => dual,
+            };
+            // The dual of a reduced automaton has little to lose.
+            return match dual.edge_count() > 16 * MANY_EDGES {
+                true => Ok(dual),
+                false => dual.reduce_within(6 * SMALL_WORK, budget),
+            };
+        }
     }
+    let automaton = automaton.as_ref();
     let before = budget.spent();
     let (alphabet, mut labels, input) = automaton.clone().into_buchi_parts(budget)?;
     let universe = alphabet.universe(&mut labels)?;

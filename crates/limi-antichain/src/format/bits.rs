@@ -7,9 +7,7 @@ use std::ops::Range;
 use logos::{Lexer, Logos};
 use omega_core::label::{ClassId, Classes, Label, Labels, MAX_PROPOSITIONS, Proposition};
 use omega_core::syntax::{Associativity, Grammar, Operand, Parser, excerpt};
-use omega_core::{Budget, Id, ReadError, Source, Stop, SymbolId, define_id};
-
-use super::names::Names;
+use omega_core::{Budget, Id, Names, ReadError, Source, Stop, SymbolId, define_id};
 
 define_id!(pub(super) FormulaId, "formulas");
 

@@ -145,17 +145,16 @@ impl<'s> Mata<'s, '_> {
 
     #[inline]
     fn state(&mut self, name: &Name<'_>) -> Result<StateId, ReadError> {
-        match self.draft.states.get(&name.text) {
-            Some(state) => Ok(state),
-            None if !name.is_quoted && name.text.contains(OPERATORS) => {
-                let cause = format!(
-                    "expected a state, found `{}`; such a name needs quotes",
-                    excerpt(&name.text)
-                );
-                Err(self.tokens.source().error(name.span.clone(), cause))
-            }
-            None => Ok(self.draft.states.intern(&name.text)?),
+        let known = self.draft.states.len();
+        let state = self.draft.states.intern(&name.text)?;
+        if state.index() == known && !name.is_quoted && name.text.contains(OPERATORS) {
+            let cause = format!(
+                "expected a state, found `{}`; such a name needs quotes",
+                excerpt(&name.text)
+            );
+            return Err(self.tokens.source().error(name.span.clone(), cause));
         }
+        Ok(state)
     }
 
     #[inline]

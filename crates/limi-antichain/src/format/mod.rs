@@ -2,7 +2,6 @@
 
 mod bits;
 mod mata;
-mod names;
 mod picture;
 mod reader;
 mod timbuk;
@@ -11,10 +10,9 @@ mod write;
 use std::borrow::Cow;
 
 use bits::{BitVectors, FormulaId};
-use names::Names;
 use omega_core::hash::IndexSet;
 use omega_core::{
-    Automaton, Budget, Explicit, Id, Printer, ReadError, Source, StateId, Stop, SymbolId,
+    Automaton, Budget, Explicit, Id, Names, Printer, ReadError, Source, StateId, Stop, SymbolId,
 };
 pub use reader::Reader;
 pub use write::Unwritable;

@@ -1,10 +1,9 @@
 //! Reading several files over one alphabet.
 
 use omega_core::hash::IndexSet;
-use omega_core::{Budget, Id, ReadError, Source, StateId, Stop, SymbolId};
+use omega_core::{Budget, Id, Names, ReadError, Source, StateId, Stop, SymbolId};
 
 use super::bits::{FormulaId, Formulas};
-use super::names::Names;
 use super::{Collection, Member, mata, timbuk};
 use crate::{Independence, Nfa, Transition};
 

@@ -167,7 +167,11 @@ fn pruning_by_simulation_changes_no_verdict() {
 fn what_explodes_in_one_search_takes_little_work() {
     let budget = || Budget::unlimited().with_allowance(1 << 21);
     let families::Instance { left: whole, right: split, .. } = families::tracks(40);
-    assert_eq!(include(&whole, &split, &budget()), Err(Stop::Work));
+    assert_eq!(Inclusion::new(&whole, &split).next_counterexample(&budget()), Err(Stop::Work));
+    assert!(include(&whole, &split, &budget()).unwrap().holds());
+    let families::Instance { left, right, .. } = families::cycles(&[4, 3, 5, 7, 11]);
+    let word = include(&left, &right, &Budget::unlimited()).unwrap().counterexample.unwrap().word;
+    assert_eq!([&left, &right].map(|nfa| accepts(nfa, &word, &budget())), [Ok(true), Ok(false)]);
     for checker in METHODS.map(|method| Checker::default().with_method(method)) {
         assert!(checker.equivalent(&whole, &split, &budget()).unwrap().holds());
     }

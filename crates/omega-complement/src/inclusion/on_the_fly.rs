@@ -31,17 +31,25 @@ pub fn of_automata<L: Automaton>(
     budget: &Budget,
 ) -> Result<Option<Run<L>>, Stop> {
     let right = Explicit::explore(right, budget)?;
-    let mut limit = FIRST_PART;
-    loop {
+    let explore = |limit| {
         budget.enter("exploring the left side");
-        let part = Explicit::explore_part(left, right.alphabet().iter().cloned(), limit, budget)?;
-        let search = |budget: &Budget| {
-            let Some(word) = word_of(&part, &right, options, budget)? else { return Ok(None) };
-            let run = buchi::accepts(&part, &word, budget)?.expect("the word is one of the part");
-            Ok(Some(run.map(|(state, symbol)| (part.states()[*state].clone(), symbol.clone()))))
-        };
-        if part.states().len() <= limit {
-            return search(budget);
+        Explicit::explore_part(left, right.alphabet().iter().cloned(), limit, budget)
+    };
+    let search = |part: &Explicit<L::State, L::Symbol>, budget: &Budget| {
+        let Some(word) = word_of(part, &right, options, budget)? else { return Ok(None) };
+        let run = buchi::accepts(part, &word, budget)?.expect("the word is one of the part");
+        Ok(Some(run.map(|(state, symbol)| (part.states()[*state].clone(), symbol.clone()))))
+    };
+    let (mut limit, mut part) = (FIRST_PART, explore(FIRST_PART)?);
+    while part.states().len() > limit {
+        // Exploring costs less than searching, and the last part but one would cost nearly as much
+        // as the last. If there is no room for the next part, this one still gets its chance.
+        let next = explore(GROWTH * limit);
+        if let Ok(whole) = &next
+            && whole.states().len() <= GROWTH * limit
+        {
+            drop(part);
+            return search(whole, budget);
         }
         let dive = |budget: &Budget| {
             let symbols = part.alphabet().iter().cloned();
@@ -49,14 +57,16 @@ pub fn of_automata<L: Automaton>(
             let run = buchi::accepting_run(&buchi::Product::new(left, rejected), budget)?;
             Ok(run.map(|run| run.map(|((state, ..), on)| (state.clone(), on.clone())).shortest()))
         };
-        if let Some(run) = budget.attempt(PART_WORK * limit as u64, search)?.flatten() {
+        if let Some(run) = budget.attempt(PART_WORK * limit as u64, |b| search(&part, b))?.flatten()
+        {
             return Ok(Some(run));
         }
         if let Some(run) = budget.attempt(DIVE_WORK * limit as u64, dive)?.flatten() {
             return Ok(Some(run));
         }
-        limit *= GROWTH;
+        (limit, part) = (GROWTH * limit, next?);
     }
+    search(&part, budget)
 }
 
 /// A word of `left` alone. The symbols of `right` are the first of `left`, in the same order.

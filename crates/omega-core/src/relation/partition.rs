@@ -2,11 +2,13 @@
 //!
 //! Source: Jacobs and Wißmann, "Fast coalgebraic bisimilarity minimization", POPL 2023.
 //! When a block splits, its largest part keeps the id, and only the predecessors of the other parts
-//! are signed again. So a state changes its block at most log n times.
+//! are signed again. So a state changes its block at most log n times. While the blocks multiply,
+//! nearly all states are signed again anyway, and plain sweeps in the order of memory do that faster.
 
 use std::hash::Hash;
 use std::ops::Range;
 
+use crate::hash::HashMap;
 use crate::{Budget, Id, Interner, Rows, SliceInterner, StateId, Stop};
 
 /// A partition of `0..count`. Blocks are numbered by their first members, and are the states of
@@ -58,7 +60,14 @@ impl Partition {
         mut sign: impl FnMut(StateId, &[StateId], &mut Vec<T>) -> Result<(), Stop>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let mut refiner = Refiner::new(self);
+        let (mut before, mut swept) = (self.block_count, self.sweep(&mut sign, budget)?);
+        while 4 * swept.block_count > 5 * before {
+            (before, swept) = (swept.block_count, swept.sweep(&mut sign, budget)?);
+        }
+        if swept.block_count == before || swept.is_discrete() {
+            return Ok(swept);
+        }
+        let mut refiner = Refiner::new(&swept);
         let mut signature = Vec::new();
         let mut signed: Vec<(StateId, StateId)> = Vec::new();
         let mut moved = Vec::new();
@@ -90,7 +99,47 @@ impl Partition {
                 predecessors[state.index()].iter().for_each(|&before| refiner.make_stale(before));
             }
         }
-        Self::by_key(refiner.block)
+        let mut numbers = vec![None; refiner.blocks.len()];
+        let mut fresh = StateId::range(numbers.len());
+        let renumber = |old: &StateId| {
+            *numbers[old.index()].get_or_insert_with(|| fresh.next().unwrap_or_default())
+        };
+        let block = refiner.block.iter().map(renumber).collect();
+        Ok(Self { block, block_count: refiner.blocks.len() })
+    }
+
+    /// Splits each block by the signatures of its states, once.
+    fn sweep<T: Copy + Eq + Hash>(
+        &self,
+        mut sign: impl FnMut(StateId, &[StateId], &mut Vec<T>) -> Result<(), Stop>,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let mut sizes = vec![0_u8; self.block_count];
+        for block in &self.block {
+            sizes[block.index()] = sizes[block.index()].saturating_add(1);
+        }
+        let (mut signatures, mut signature) = (SliceInterner::<StateId, T>::default(), Vec::new());
+        // The old and the new block of the first state with each signature. Few have a second old one.
+        let (mut first, mut others) = (Vec::new(), HashMap::default());
+        let mut next = Self { block: Vec::with_capacity(self.block.len()), block_count: 0 };
+        for (state, &old) in StateId::range(self.block.len()).zip(&self.block) {
+            let mut new = StateId::at(next.block_count);
+            if sizes[old.index()] > 1 {
+                signature.clear();
+                sign(state, &self.block, &mut signature)?;
+                budget.spend(8 + 2 * signature.len())?;
+                let signed = signatures.intern(&signature)?;
+                match first.get(signed.index()) {
+                    None => first.push((old, new)),
+                    Some(&(same, known)) if same == old => new = known,
+                    Some(_) => new = *others.entry((old, signed)).or_insert(new),
+                }
+            }
+            next.block_count = next.block_count.max(new.index() + 1);
+            next.block.push(new);
+        }
+        budget.spend(self.block.len())?;
+        Ok(next)
     }
 }
 

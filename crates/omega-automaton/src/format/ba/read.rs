@@ -2,7 +2,7 @@
 
 use omega_core::set::FixedBitSet;
 use omega_core::syntax::excerpt;
-use omega_core::{Budget, Id, Interner, ReadError, Rows, Source, StateId, SymbolId};
+use omega_core::{Budget, Id, Names, ReadError, Rows, Source, StateId, SymbolId};
 
 use super::is_bracketed;
 use crate::{Acceptance, Alphabet, Edge, Graph, Labels, Marks, OmegaAutomaton};
@@ -17,8 +17,8 @@ pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, Read
         let start = line.as_ptr().addr() - text.as_ptr().addr();
         source.error(start..start + line.len(), format!("{expected}, found `{}`", excerpt(line)))
     };
-    let mut states = Interner::<StateId, &str>::default();
-    let mut symbols = Interner::<SymbolId, &str>::default();
+    let mut states = Names::<StateId>::default();
+    let mut symbols = Names::<SymbolId>::default();
     let (mut transitions, mut accepting) = (Vec::new(), Vec::new());
     let (mut initial_line, mut without_symbol) = (None, None);
     let mut last_source = ("", StateId::default());
@@ -63,17 +63,17 @@ pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, Read
     let mut is_accepting = FixedBitSet::with_capacity(states.len() + accepting.len());
     is_accepting.set_range(.., accepting.is_empty());
     for line in accepting {
-        if !is_bracketed(line) && states.get(&line).is_none() {
+        if !is_bracketed(line) && states.get(line).is_none() {
             return Err(fault(line, "expected a BA transition or an accepting state"));
         }
         let mut parts = line.split([' ', '\t', ',', ';']);
-        if states.get(&line).is_none() && parts.any(|part| states.get(&part).is_some()) {
+        if states.get(line).is_none() && parts.any(|part| states.get(part).is_some()) {
             return Err(fault(line, "expected one accepting state on each line"));
         }
         is_accepting.insert(states.intern(line)?.index());
     }
 
-    let (alphabet, mut labels) = (Alphabet::symbols(symbols.iter().copied()), Labels::default());
+    let (alphabet, mut labels) = (Alphabet::symbols(symbols.iter()), Labels::default());
     let label_of = SymbolId::range(symbols.len())
         .map(|symbol| alphabet.symbol_label(symbol, &mut labels))
         .collect::<Result<Vec<_>, _>>()?;
@@ -83,7 +83,7 @@ pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, Read
     });
     let graph = Graph { initial: vec![initial], edges: Rows::grouped(states.len(), edges) };
     let mut automaton = OmegaAutomaton::new(alphabet, labels, Acceptance::buchi(), graph);
-    automaton.state_names = states.iter().map(|&name| Some(name.to_owned())).collect();
+    automaton.state_names = states.iter().map(|name| Some(name.to_owned())).collect();
     Ok(automaton)
 }
 
