@@ -12,6 +12,9 @@ use super::race::first_refuted;
 use super::{Algorithm, Options, Word};
 use crate::deterministic::dualize;
 
+/// The work, for each edge of the operands, after which a dual that is not needed is given up.
+const DUAL_WORK: u64 = 256;
+
 /// One of two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -55,6 +58,17 @@ pub fn counterexample(
 ) -> Result<Option<Lasso>, Stop> {
     if is_for_the_dual(left, right, options)? {
         return by_dual(left, right, budget);
+    }
+    // A search would guess which set a run misses, where the dual only takes that set out. But the
+    // dual needs the whole product.
+    if options.algorithm == Algorithm::Auto
+        && right.acceptance.set_count() > 1
+        && right.graph.is_deterministic(&mut right.labels.clone())?
+    {
+        let work = DUAL_WORK * (left.edge_count() + right.edge_count()) as u64;
+        if let Some(answer) = budget.attempt(work, |budget| by_dual(left, right, budget))? {
+            return Ok(answer);
+        }
     }
     Ok(search(left, right, false, options, budget)?.map(|found| found.word))
 }
