@@ -8,7 +8,7 @@ use omega_core::relation::{Partition, Preorder};
 use omega_core::{Budget, Id, StateId, Stop};
 
 use crate::assembly::{Languages, Residuals, Start, Tails};
-use crate::deterministic::{determinize, dualize};
+use crate::deterministic::{MANY_EDGES, determinize, dualize};
 use crate::kernel::Regions;
 use crate::{Method, Options, Target, input, ways};
 
@@ -20,9 +20,6 @@ const FEW_TAIL_STATES: usize = 1000;
 
 /// A result with up to this many edges gets every kind of simulation.
 const FEW_EDGES: usize = 1000;
-
-/// Past this many edges, a deterministic automaton is reduced first, and dualised even if it is Büchi.
-const MANY_EDGES: usize = 4000;
 
 /// An automaton for the words that `automaton` rejects, over the same alphabet.
 ///

@@ -2,7 +2,7 @@
 
 use omega_automaton::acceptance::{SetId, Term};
 use omega_automaton::reduce::merge_bisimilar;
-use omega_automaton::{Acceptance, Edge, Graph, Label, Marks, OmegaAutomaton};
+use omega_automaton::{Acceptance, Buchi, Edge, Graph, Label, Labels, Marks, OmegaAutomaton};
 use omega_core::{Budget, Id, StateId, Stop};
 
 use crate::assembly::{Languages, Tails};
@@ -10,6 +10,9 @@ use crate::construction::{Priority, Safra};
 use crate::kernel::{Colour, Explorer, Regions};
 use crate::parity::minimize_priorities;
 use crate::{Method, input};
+
+/// Past this many edges, a deterministic automaton is only reduced, and gets no subset construction.
+pub(crate) const MANY_EDGES: usize = 4000;
 
 /// An equivalent automaton that is deterministic and complete, with "parity min even" or "parity
 /// min odd" acceptance.
@@ -30,28 +33,15 @@ use crate::{Method, input};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn determinize(automaton: &OmegaAutomaton, budget: &Budget) -> Result<OmegaAutomaton, Stop> {
-    let before = budget.spent();
     let (alphabet, mut labels, input) = automaton.clone().into_buchi_parts(budget)?;
     let universe = alphabet.universe(&mut labels)?;
     let input = input::convert(input, Method::Safra, &mut labels, budget)?;
-    let powerset = input::full_powerset(input, universe, &mut labels, budget)?;
-    let sets = powerset.input().sets;
-    let Regions { subset_automaton, levels, .. } = Regions::new(powerset.levels(), sets, budget)?;
-    budget.enter("exploring macrostates");
-    let mut trees = Explorer::new(Safra::new(sets)).started(&subset_automaton.initial, &levels)?;
-    trees.explore(&levels, |_| true, u64::MAX, budget)?;
-
-    budget.enter("reducing the result");
-    let (mut graph, level) = (trees.graph, |state| trees.macrostates.level(state));
-    minimize_priorities(&mut graph, budget)?;
-    let mut tails = Tails::of_parity(&graph, level, budget)?;
-    let work = Languages::allowance(budget.spent() - before);
-    let languages =
-        Languages::new(&powerset, &subset_automaton, &mut tails, work, &mut labels, budget)?;
-    drop(tails);
-    graph.enter_last_copies(languages.count(), |state| Some(languages.of(level(state))), budget)?;
-    let graph = graph.reachable_where(|_, _| true, budget)?.0;
-    let mut graph = merge_bisimilar(&graph, &mut labels, budget)?;
+    let mut graph =
+        if input.graph.edge_count() > MANY_EDGES && input.graph.is_deterministic(&mut labels)? {
+            as_it_is(input, universe, &mut labels, budget)?
+        } else {
+            by_trees(input, universe, &mut labels, budget)?
+        };
     minimize_priorities(&mut graph, budget)?;
 
     // Where no cycle has priority 0, all priorities move down by one, and the odd ones accept.
@@ -71,16 +61,60 @@ pub fn determinize(automaton: &OmegaAutomaton, budget: &Budget) -> Result<OmegaA
     Ok(result)
 }
 
-/// The complement of a deterministic automaton: the dual condition, and a sink for the missing letters.
-pub(crate) fn dualize(
-    mut automaton: OmegaAutomaton,
+/// A deterministic `input` with a sink, and with a [`Priority`] on each edge.
+fn as_it_is(
+    mut input: Buchi,
+    universe: Label,
+    labels: &mut Labels,
     budget: &Budget,
-) -> Result<OmegaAutomaton, Stop> {
-    let OmegaAutomaton {
-        alphabet, labels, acceptance, mark_table, graph, name, state_names, ..
-    } = &mut automaton;
-    (*acceptance, *name, *state_names) = (acceptance.dual(), None, Vec::new());
-    let universe = alphabet.universe(labels)?;
+) -> Result<Graph, Stop> {
+    input.reduce_quickly(labels, budget)?;
+    let mut graph = if input.sets == 1 { input.graph } else { input.degeneralize(budget)?.0.graph };
+    let [accepting, rejecting] = [0, 1].map(|priority| Priority(priority).into_marks());
+    graph.remark(|_, edge| if edge.marks == Marks::ACCEPTING { accepting } else { rejecting });
+    let Some(mut complete) = leading_to_a_sink(&graph, universe, labels, budget)? else {
+        return Ok(graph);
+    };
+    let sink = StateId::at(graph.state_count());
+    complete.edges.push_row([Edge { target: sink, marks: rejecting, label: universe }]);
+    Ok(complete)
+}
+
+/// Safra trees with a [`Priority`] on each edge, of which those with one language are merged where that is safe.
+fn by_trees(
+    input: Buchi,
+    universe: Label,
+    labels: &mut Labels,
+    budget: &Budget,
+) -> Result<Graph, Stop> {
+    let before = budget.spent();
+    let powerset = input::full_powerset(input, universe, labels, budget)?;
+    let sets = powerset.input().sets;
+    let Regions { subset_automaton, levels, .. } = Regions::new(powerset.levels(), sets, budget)?;
+    budget.enter("exploring macrostates");
+    let mut trees = Explorer::new(Safra::new(sets)).started(&subset_automaton.initial, &levels)?;
+    trees.explore(&levels, |_| true, u64::MAX, budget)?;
+
+    budget.enter("reducing the result");
+    let (mut graph, level) = (trees.graph, |state| trees.macrostates.level(state));
+    minimize_priorities(&mut graph, budget)?;
+    let mut tails = Tails::of_parity(&graph, level, budget)?;
+    let work = Languages::allowance(budget.spent() - before);
+    let languages = Languages::new(&powerset, &subset_automaton, &mut tails, work, labels, budget)?;
+    drop(tails);
+    graph.enter_last_copies(languages.count(), |state| Some(languages.of(level(state))), budget)?;
+    let graph = graph.reachable_where(|_, _| true, budget)?.0;
+    merge_bisimilar(&graph, labels, budget)
+}
+
+/// `graph` with its missing letters led to a further state, whose edges are still to be pushed.
+/// `None` if no letter is missing.
+fn leading_to_a_sink(
+    graph: &Graph,
+    universe: Label,
+    labels: &mut Labels,
+    budget: &Budget,
+) -> Result<Option<Graph>, Stop> {
     let sink = StateId::new(graph.state_count())?;
     let mut complete =
         Graph { initial: vec![graph.initial.first().copied().unwrap_or(sink)], ..Graph::default() };
@@ -93,9 +127,23 @@ pub(crate) fn dualize(
             edges.iter().copied().chain((missing.label != Label::FALSE).then_some(missing)),
         );
     }
-    if complete.edge_count() == graph.edge_count() && !graph.initial.is_empty() {
+    Ok((complete.edge_count() > graph.edge_count() || graph.initial.is_empty()).then_some(complete))
+}
+
+/// The complement of a deterministic automaton: the dual condition, and a sink for the missing letters.
+pub(crate) fn dualize(
+    mut automaton: OmegaAutomaton,
+    budget: &Budget,
+) -> Result<OmegaAutomaton, Stop> {
+    let OmegaAutomaton {
+        alphabet, labels, acceptance, mark_table, graph, name, state_names, ..
+    } = &mut automaton;
+    (*acceptance, *name, *state_names) = (acceptance.dual(), None, Vec::new());
+    let universe = alphabet.universe(labels)?;
+    let Some(mut complete) = leading_to_a_sink(graph, universe, labels, budget)? else {
         return Ok(automaton);
-    }
+    };
+    let sink = StateId::at(graph.state_count());
     let marks = if acceptance.accepts(|atom| atom.negated) {
         Marks::NONE
     } else if acceptance.accepts(|atom| !atom.negated) {

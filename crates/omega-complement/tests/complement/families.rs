@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use omega_complement::omega_automaton::format;
 use omega_complement::omega_automaton::random::{Generator, Model};
-use omega_complement::{Budget, Method, OmegaAutomaton, Options, Stop, complement};
+use omega_complement::{Budget, Method, OmegaAutomaton, Options, Stop, complement, determinize};
 
 use crate::generate::parse;
 use crate::properties::{disjoint, explore_lazily, finished};
@@ -179,26 +179,40 @@ fn a_disjunction_is_complemented_one_component_at_a_time() -> Result<(), Stop> {
 #[test]
 fn large_deterministic_inputs_take_linear_work() -> Result<(), Stop> {
     let mut generator = Generator::new(4);
-    for count in [900, 9000] {
-        let mut state = |at| {
-            let marks = if at % 5 == 0 { "{0}" } else { "" };
+    for (count, letters, condition) in [
+        (900, 4, "1 Inf(0)"),
+        (9000, 4, "1 Inf(0)"),
+        (9000, 3, "2 Inf(0)&Inf(1)"),
+        (9000, 3, "2 Fin(0)&Inf(1)"),
+    ] {
+        let state = |at: usize| {
+            let marks = match at % 5 {
+                0 => "{0}",
+                1 if condition.starts_with('2') => "{1}",
+                _ => "",
+            };
             let edges = ["0&1", "0&!1", "!0&1", "!0&!1"]
                 .map(|on| format!("[{on}] {}", generator.below(count)));
-            format!("State: {at} {marks} {} ", edges.join(" "))
+            format!("State: {at} {marks} {} ", edges[..letters].join(" "))
         };
-        let body: String = (0..count).map(&mut state).collect();
+        let body: String = (0..count).map(state).collect();
         let given = parse(&format!(
-            r#"HOA: v1 Start: 0 AP: 2 "a" "b" Acceptance: 1 Inf(0) --BODY-- {body}--END--"#
+            r#"HOA: v1 Start: 0 AP: 2 "a" "b" Acceptance: {condition} --BODY-- {body}--END--"#
         ));
         let budget = Budget::unlimited();
         let result = auto(&given, &budget)?;
         assert!(budget.spent() < 16 << 20, "{}", budget.spent());
-        for length in 1..10 {
-            let word = generator.lasso(&given.alphabet, length)?;
-            assert_ne!(
-                given.accepts(&word, &budget)?.is_some(),
-                result.accepts(&word, &budget)?.is_some()
-            );
+        let parity =
+            (!condition.contains("Fin")).then(|| determinize(&given, &budget)).transpose()?;
+        if let Some(parity) = &parity {
+            let properties = parity.properties(&budget)?;
+            assert!(properties.deterministic && properties.complete);
+        }
+        for length in 1..30 {
+            let word = generator.lasso(&given.alphabet, length / 8 + 1)?;
+            let accepts = |by: &OmegaAutomaton| by.accepts(&word, &budget).map(|run| run.is_some());
+            assert_ne!(accepts(&given)?, accepts(&result)?);
+            assert!(parity.as_ref().is_none_or(|parity| accepts(parity) == accepts(&given)));
         }
     }
     Ok(())
