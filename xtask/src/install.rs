@@ -39,8 +39,9 @@ pub fn run() -> Result<()> {
         }
         patches += &format!("{name}.path = \"{name}-{version}\"\n");
     }
-    sh.write_file("patches.toml", patches)?;
-    let patched = scratch.path().join("patches.toml");
+    // Paths in a configuration start from the folder above its own.
+    let patched = scratch.path().join(".cargo/patches.toml");
+    sh.write_file(&patched, patches)?;
 
     let install = || cmd!(sh, "cargo install --debug --quiet");
     let package = format!("{COMMAND}-{version}");
