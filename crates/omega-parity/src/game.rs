@@ -122,8 +122,11 @@ impl Game {
         &self.parts.edges[vertex.index()]
     }
 
-    pub(crate) fn edges(&self) -> &Rows<StateId> {
-        &self.parts.edges
+    /// For each vertex, those that can move to it.
+    pub(crate) fn predecessors(&self) -> Rows<StateId> {
+        let rows = self.parts.edges.iter().zip(self.vertices());
+        let reversed = rows.flat_map(|(row, from)| row.iter().map(move |to| (to.index(), from)));
+        Rows::grouped(self.vertex_count(), reversed)
     }
 
     /// The number of `vertex` in files. It differs from the id only if a file left gaps.
@@ -156,11 +159,4 @@ impl Game {
         drawing.initial.push(node(self.start));
         Ok(drawing)
     }
-}
-
-/// The rows of `edges`, reversed.
-pub(crate) fn predecessors(edges: &Rows<StateId>) -> Rows<StateId> {
-    let rows = edges.iter().zip(StateId::range(edges.len()));
-    let reversed = rows.flat_map(|(row, from)| row.iter().map(move |to| (to.index(), from)));
-    Rows::grouped(edges.len(), reversed)
 }

@@ -7,6 +7,7 @@ mod game;
 pub mod pgsolver;
 mod solution;
 mod solve;
+mod threads;
 
 pub use game::{Game, GameBuilder, NoSuchVertex, Player};
 pub use omega_core::{Budget, Id, ReadError, Source, StateId, Stop, draw};

@@ -9,7 +9,12 @@ use crate::{Game, Player};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Solution {
     pub(crate) winners: Vec<Player>,
-    pub(crate) moves: Vec<Option<StateId>>,
+    pub(crate) moves: Vec<StateId>,
+}
+
+/// Stands for no move. No vertex has this id.
+pub(crate) fn no_move() -> StateId {
+    StateId::from_raw(u32::MAX)
 }
 
 /// Why a solution proves nothing. Vertices are given by their [`Game::number`].
@@ -35,8 +40,15 @@ pub enum Flaw {
 impl Solution {
     /// A claim to [`check`](Self::check): for each vertex, its winner and the winner's move.
     pub fn new(claims: impl IntoIterator<Item = (Player, Option<StateId>)>) -> Self {
-        let (winners, moves) = claims.into_iter().unzip();
+        let (winners, moves) =
+            claims.into_iter().map(|(winner, next)| (winner, next.unwrap_or(no_move()))).unzip();
         Self { winners, moves }
+    }
+
+    #[inline]
+    pub(crate) fn award(&mut self, game: &Game, vertex: StateId, winner: Player, next: StateId) {
+        self.winners[vertex.index()] = winner;
+        self.moves[vertex.index()] = if game.owner(vertex) == winner { next } else { no_move() };
     }
 
     /// Who wins from `vertex`.
@@ -48,7 +60,7 @@ impl Solution {
     /// The winner's move, if the winner owns `vertex`.
     #[inline]
     pub fn strategy(&self, vertex: StateId) -> Option<StateId> {
-        self.moves[vertex.index()]
+        Some(self.moves[vertex.index()]).filter(|&next| next != no_move())
     }
 
     /// How many vertices `player` wins.
@@ -59,7 +71,7 @@ impl Solution {
     /// The moves from `vertex` that remain when its winner follows the strategy.
     pub fn plays<'a>(&'a self, game: &'a Game, vertex: StateId) -> &'a [StateId] {
         if game.owner(vertex) == self.winner(vertex) {
-            self.moves[vertex.index()].as_slice()
+            &self.moves[vertex.index()..][..usize::from(self.strategy(vertex).is_some())]
         } else {
             game.successors(vertex)
         }

@@ -6,7 +6,7 @@ use omega_parity::{
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngAlgorithm, RngSeed, TestRng};
 
 const METHODS: [Method; 4] = [Method::Auto, Method::Zielonka, Method::Tangles, Method::Promotion];
 
@@ -112,4 +112,56 @@ fn a_move_along_no_edge_is_refused_and_budgets_hold() {
     let claim = Solution::new([(Player::Even, Some(StateId::at(1))); 2]);
     assert_eq!(claim.check(&game, &Budget::unlimited()), Err(Flaw::NoMove(1)));
     assert_eq!(solve(&game, Method::Auto, &Budget::unlimited().with_allowance(1)), Err(Stop::Work));
+}
+
+/// A random game with `count` vertices, whose edges span at most `width`.
+fn large(count: usize, priorities: usize, width: usize, is_bipartite: bool) -> Game {
+    let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    let (mut builder, step) = (GameBuilder::default(), 1 + usize::from(is_bipartite));
+    let mut below = |bound| random.next_u32() as usize % bound;
+    for at in 0..count {
+        let (priority, owner) = (below(priorities), if is_bipartite { at } else { below(2) });
+        let degree = 2 + below(2);
+        let next =
+            (0..degree).map(|_| (at + 1 + step * (count - width / 2 + below(width))) % count);
+        builder.vertex(priority as u32, Player::of(owner as u32), next.map(StateId::at)).unwrap();
+    }
+    builder.finish(StateId::at(0)).unwrap()
+}
+
+#[test]
+fn large_games_have_the_same_strategies_for_any_number_of_threads() {
+    let few = (2..8).map(|priorities| large(20_000, priorities, 20_000, priorities % 2 == 0));
+    let many = [(40_000, 40_000, false), (20_000, 40, true), (6_000, 40, true)];
+    for game in few.chain(many.map(|(count, width, turns)| large(count, count, width, turns))) {
+        let budgets = [1, 2].map(|threads| Budget::unlimited().with_threads(threads));
+        let [one, two] =
+            budgets.each_ref().map(|budget| solve(&game, Method::Auto, budget).unwrap());
+        assert!(one == two);
+        assert_eq!(one.check(&game, &budgets[0]), Ok(()));
+    }
+}
+
+#[test]
+fn a_second_reader_may_start_in_a_label_or_before_a_fault() {
+    let game = large(30_000, 30_000, 30_000, false);
+    for label in [None, Some(";\n1 1 1 1;\n".repeat(3))] {
+        let mut text = Vec::new();
+        write_game(&game, |_| label.clone(), &mut text).unwrap();
+        let text = String::from_utf8(text).unwrap();
+        let budget = Budget::unlimited().with_threads(2);
+        assert!(read_game(&Source::new("g", &text), &budget).unwrap() == game);
+        let faulty = format!("{text}30000 0 0 x;");
+        let fault = read_game(&Source::new("g", &faulty), &budget).unwrap_err().to_string();
+        let line = text.lines().count() + 1;
+        assert_eq!(fault, format!("g:{line}:11: expected a successor, found `x;`"));
+    }
+}
+
+#[test]
+fn numbers_of_every_length_are_read_and_the_header_reserves_nothing() {
+    for priority in (0..32).map(|shift| (u32::MAX - 1) >> shift) {
+        let game = read(&format!("parity 4000000000; 0 {priority} 0 0 \"a label\";")).unwrap();
+        assert_eq!(game.priority(game.start()), priority);
+    }
 }

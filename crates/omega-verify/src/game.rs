@@ -41,7 +41,7 @@ pub struct Check {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Method {
-    /// Zielonka's algorithm for few priorities, and otherwise the other two in turns
+    /// Zielonka's algorithm where that is quick, and otherwise all three in a race
     Auto,
     /// Zielonka's recursive algorithm
     Zielonka,

@@ -51,15 +51,22 @@ fn systems(folder: &Folder, _: &mut Generator) -> Result<()> {
     Ok(())
 }
 
-/// Random games with as many priorities as vertices. In `band`, the edges are short.
+/// Random games. In `band` the edges are short, and in `bipartite` the players take turns.
 fn games(folder: &Folder, random: &mut Generator) -> Result<()> {
-    for count in [10_000, 100_000] {
-        for (family, span) in [("random", count), ("band", 20)] {
+    for count in [10_000, 100_000, 1_000_000] {
+        let families = [
+            ("random", count, count, 1),
+            ("few-priorities", 6, count, 1),
+            ("bipartite", count, count, 2),
+            ("band", count, 20, 1),
+        ];
+        for (family, priorities, span, stride) in families {
             let mut game = GameBuilder::default();
             for vertex in 0..count {
-                let [priority, owner] = [count, 2].map(|bound| random.below(bound) as u32);
-                let next =
-                    |()| StateId::at((vertex + count + random.below(span) - span / 2) % count);
+                let priority = random.below(priorities) as u32;
+                let owner = if stride == 2 { vertex } else { random.below(2) } as u32;
+                let first = vertex + count + stride - 1 - span / 2;
+                let next = |()| StateId::at((first + stride * random.below(span)) % count);
                 game.vertex(priority, Player::of(owner), [(); 3].map(next))?;
             }
             let mut text = Vec::new();

@@ -1,56 +1,38 @@
 //! A subgame in the form that the solvers want, and the attractor that they share.
 
-use std::cmp::Reverse;
-
 use omega_core::{Id, Rows, StateId};
 
-use crate::game::predecessors;
+use crate::solution::no_move;
 use crate::{Game, Player};
 
-/// A subgame with dense ids, and with no gaps between its priorities.
-pub(super) struct Arena {
-    pub priorities: Vec<u32>,
-    pub owners: Vec<Player>,
-    pub edges: Rows<StateId>,
-    pub predecessors: Rows<StateId>,
+/// Some vertices of a game, among which each has a successor.
+#[derive(Clone, Copy)]
+pub(super) struct Arena<'a> {
+    pub game: &'a Game,
+    pub predecessors: &'a Rows<StateId>,
     /// The vertices, highest priority first.
-    pub descending: Vec<StateId>,
-    pub priority_count: u32,
+    pub descending: &'a [StateId],
 }
 
-impl Arena {
-    /// The subgame on `members`. `place` gives a vertex's position among them.
-    pub fn new(
-        game: &Game,
-        members: &[StateId],
-        place: impl Fn(StateId) -> Option<StateId>,
-    ) -> Self {
-        let inside = |&vertex| game.successors(vertex).iter().filter_map(|&next| place(next));
-        let edges: Rows<StateId> = members.iter().map(inside).collect();
-        let ids = StateId::range(members.len());
-        let mut keyed =
-            Vec::from_iter(members.iter().map(|&vertex| Reverse(game.priority(vertex))).zip(ids));
-        keyed.sort_unstable();
-        let lowest = keyed.last().map_or(0, |(priority, _)| priority.0 % 2);
-        let (mut priorities, mut compressed) = (vec![0; members.len()], lowest);
-        for (Reverse(priority), vertex) in keyed.iter().rev() {
-            compressed += (compressed ^ priority) % 2;
-            priorities[vertex.index()] = compressed;
-        }
-        Self {
-            priorities,
-            owners: members.iter().map(|&vertex| game.owner(vertex)).collect(),
-            predecessors: predecessors(&edges),
-            edges,
-            descending: keyed.into_iter().map(|(_, vertex)| vertex).collect(),
-            priority_count: compressed - lowest + 1,
-        }
-    }
-
+impl Arena<'_> {
     #[inline]
     pub fn favoured(&self, vertex: StateId) -> Player {
-        Player::of(self.priorities[vertex.index()])
+        Player::of(self.game.priority(vertex))
     }
+
+    /// Whether the parity changes so seldom that Zielonka's algorithm has no bad case to speak of.
+    pub fn has_few_priorities(&self) -> bool {
+        let mut blocks = self.descending.chunk_by(|&a, &b| self.favoured(a) == self.favoured(b));
+        blocks.nth(3).is_none()
+    }
+}
+
+/// `vertices` of `game`, highest priority first.
+pub(super) fn descending(game: &Game, vertices: impl Iterator<Item = StateId>) -> Vec<StateId> {
+    let key = |vertex: StateId| u64::from(!game.priority(vertex)) << 32 | u64::from(vertex.raw());
+    let mut keys = Vec::from_iter(vertices.map(key));
+    keys.sort_unstable();
+    keys.iter().map(|&key| StateId::from_raw(key as u32)).collect()
 }
 
 /// Names a set of vertices. Each vertex lies in one zone.
@@ -68,41 +50,65 @@ pub(super) struct Pull {
     pub to: Zone,
 }
 
+/// Past so many vertices, following edges backwards misses the cache. A frontier that holds one in
+/// `WIDE` of them is then quicker to extend by a sweep.
+const CACHED: usize = 1 << 14;
+const WIDE: usize = 16;
+
 /// One solver's marks on an arena.
 pub(super) struct Board<'a> {
-    pub arena: &'a Arena,
+    pub arena: Arena<'a>,
     pub zones: Vec<Zone>,
     pub moves: Vec<StateId>,
     pub winners: Vec<Player>,
-    /// The edge by which a vertex last escaped an attractor. Unlike a counter, it needs no reset.
-    watched: Vec<u32>,
+    watches: Vec<Watch>,
     /// Steps that the budget has not heard of.
     pub work: usize,
 }
 
-/// Whether one of `targets` is in `zone`. The search goes round from `watched`, and leaves it there.
-#[inline]
-pub(super) fn escapes(targets: &[StateId], watched: &mut u32, zones: &[Zone], zone: Zone) -> bool {
-    let mut at = *watched as usize;
-    for _ in targets {
-        if zones[targets[at].index()] == zone {
-            *watched = at as u32;
+/// The target by which a vertex or a tangle last escaped an attractor, and its position among the
+/// targets. Unlike a counter, it needs no reset.
+#[derive(Clone, Copy)]
+pub(super) struct Watch(pub StateId, pub u32);
+
+impl Watch {
+    /// Whether one of `targets` is in `zone`. The search goes round, and stays where it succeeds.
+    #[inline]
+    pub fn escapes<'t>(
+        &mut self,
+        targets: impl FnOnce() -> &'t [StateId],
+        zones: &[Zone],
+        zone: Zone,
+    ) -> bool {
+        if zones[self.0.index()] == zone {
             return true;
         }
-        at = if at + 1 == targets.len() { 0 } else { at + 1 };
+        let (targets, mut at) = (targets(), self.1 as usize);
+        for _ in 1..targets.len() {
+            at = if at + 1 == targets.len() { 0 } else { at + 1 };
+            if zones[targets[at].index()] == zone {
+                *self = Self(targets[at], at as u32);
+                return true;
+            }
+        }
+        false
     }
-    false
 }
 
 impl<'a> Board<'a> {
-    pub fn new(arena: &'a Arena) -> Self {
-        let count = arena.owners.len();
+    pub fn new(arena: Arena<'a>) -> Self {
+        let count = arena.game.vertex_count();
+        let is_whole = arena.descending.len() == count;
+        let mut zones = vec![if is_whole { FREE } else { GONE }; count];
+        if !is_whole {
+            arena.descending.iter().for_each(|vertex| zones[vertex.index()] = FREE);
+        }
         Self {
             arena,
-            zones: vec![FREE; count],
+            zones,
             moves: vec![StateId::default(); count],
             winners: vec![Player::Even; count],
-            watched: vec![0; count],
+            watches: arena.game.vertices().map(|v| Watch(arena.game.successors(v)[0], 0)).collect(),
             work: 0,
         }
     }
@@ -120,20 +126,16 @@ impl<'a> Board<'a> {
     /// Moves the vertices that `target` attracts directly, and adds them to `region`.
     #[inline]
     pub fn pull(&mut self, pull: Pull, target: StateId, region: &mut Vec<StateId>) {
-        let predecessors = &self.arena.predecessors[target.index()];
+        let (game, predecessors) = (self.arena.game, &self.arena.predecessors[target.index()]);
+        let (zones, watches) = (&mut self.zones[..], &mut self.watches[..]);
         self.work += predecessors.len() + 1;
         for &vertex in predecessors {
             let at = vertex.index();
-            if self.zones[at] == pull.from
-                && (self.arena.owners[at] == pull.player
-                    || !escapes(
-                        &self.arena.edges[at],
-                        &mut self.watched[at],
-                        &self.zones,
-                        pull.from,
-                    ))
+            if zones[at] == pull.from
+                && (game.owner(vertex) == pull.player
+                    || !watches[at].escapes(|| game.successors(vertex), zones, pull.from))
             {
-                self.zones[at] = pull.to;
+                zones[at] = pull.to;
                 self.moves[at] = target;
                 region.push(vertex);
             }
@@ -142,10 +144,47 @@ impl<'a> Board<'a> {
 
     /// Extends `region` by the attractor of its vertices from the position `next` on.
     pub fn attract(&mut self, pull: Pull, region: &mut Vec<StateId>, mut next: usize) {
+        let is_large = self.zones.len() > CACHED && pull.to != GONE;
         while let Some(&target) = region.get(next) {
-            self.pull(pull, target, region);
-            next += 1;
+            if is_large && region.len() - next > self.zones.len() / WIDE {
+                next = region.len();
+                self.sweep(pull, region);
+            } else {
+                self.pull(pull, target, region);
+                next += 1;
+            }
         }
+    }
+
+    /// Moves all vertices that `pull.to` attracts directly, by a pass over the game in its order.
+    ///
+    /// Source: Beamer, Asanović and Patterson, "Direction-optimizing breadth-first search", 2012.
+    fn sweep(&mut self, pull: Pull, region: &mut Vec<StateId>) {
+        let (game, zones) = (self.arena.game, &mut self.zones[..]);
+        self.work += zones.len();
+        for vertex in game.vertices() {
+            if zones[vertex.index()] != pull.from {
+                continue;
+            }
+            let (mut inside, mut escapes) = (no_move(), false);
+            for &next in game.successors(vertex) {
+                inside = if zones[next.index()] == pull.to { next } else { inside };
+                escapes |= zones[next.index()] == pull.from;
+            }
+            if (inside != no_move()) & ((game.owner(vertex) == pull.player) | !escapes) {
+                zones[vertex.index()] = pull.to;
+                self.moves[vertex.index()] = inside;
+                region.push(vertex);
+            }
+        }
+    }
+
+    /// Moves `next` on to a position of `vertices` that lies in `zone`, or to their end.
+    #[inline]
+    pub fn skip_to(&mut self, zone: Zone, vertices: &[StateId], next: &mut usize) {
+        let count = vertices[*next..].iter().take_while(|&&v| self.zone(v) != zone).count();
+        *next += count;
+        self.work += count / 4;
     }
 
     /// Starts a region with the vertices of `from` that no priority of the other parity exceeds.
@@ -158,27 +197,23 @@ impl<'a> Board<'a> {
         (from, to): (Zone, Zone),
         region: &mut Vec<StateId>,
     ) -> Option<Pull> {
-        let mut player = None;
-        while let Some(&vertex) = descending.get(*next) {
-            if self.zone(vertex) == from {
-                let favoured = self.arena.favoured(vertex);
-                if *player.get_or_insert(favoured) != favoured {
-                    break;
-                }
-                self.zones[vertex.index()] = to;
-                region.push(vertex);
-            }
-            *next += 1;
+        self.skip_to(from, descending, next);
+        let player = self.arena.favoured(*descending.get(*next)?);
+        while let Some(&head) = descending.get(*next).filter(|&&v| self.arena.favoured(v) == player)
+        {
+            self.zones[head.index()] = to;
+            region.push(head);
             self.work += 1;
+            self.skip_to(from, descending, next);
         }
-        player.map(|player| Pull { player, from, to })
+        Some(Pull { player, from, to })
     }
 
     /// Whether the player can keep a play from `head` out of `pull.from`. Notes the move that does.
     pub fn holds(&mut self, pull: Pull, head: StateId) -> bool {
-        let successors = &self.arena.edges[head.index()];
+        let successors = self.arena.game.successors(head);
         self.work += successors.len();
-        if self.arena.owners[head.index()] != pull.player {
+        if self.arena.game.owner(head) != pull.player {
             return successors.iter().all(|&next| self.zone(next) != pull.from);
         }
         let inside = successors.iter().find(|&&next| self.zone(next) == pull.to);

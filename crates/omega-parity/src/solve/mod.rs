@@ -1,27 +1,30 @@
-//! Solves a game one strongly connected component at a time, from the bottom up.
+//! Solves a game: at one go if that is quick, and otherwise by its components, from the bottom up.
 //!
 //! Attractors settle most components. What is left of one becomes an [`Arena`] for the solvers.
-//! Each solver has games that take it exponential time, so by default they take turns.
+//! Each solver has games that take it exponential time, so by default they [`race`].
 
 mod arena;
 mod promotion;
+mod race;
 mod tangles;
 mod zielonka;
+
+use std::sync::atomic::AtomicBool;
 
 use omega_core::graph::Sccs;
 use omega_core::{Budget, Id, Rows, StateId, Stop};
 
-use crate::game::predecessors;
-use crate::{Game, Player, Solution};
-use arena::{Arena, Board};
-use promotion::Promotion;
-use tangles::TangleLearning;
+use crate::solution::no_move;
+use crate::threads::both;
+use crate::{Game, GameBuilder, Player, Solution};
+use arena::{Arena, Board, descending};
+use race::Solver;
 use zielonka::Zielonka;
 
 /// An algorithm for the components that attractors do not settle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
-    /// Zielonka's where there are few priorities; otherwise the others in turns.
+    /// Zielonka's where that is quick; otherwise all three in a race.
     #[default]
     Auto,
     /// Zielonka's recursive algorithm.
@@ -32,25 +35,32 @@ pub enum Method {
     Promotion,
 }
 
-/// An algorithm that can be paused.
-trait Solver<'a> {
-    /// Works for a short while, and says whether the arena is solved.
-    fn step(&mut self, budget: &Budget) -> Result<bool, Stop>;
-
-    fn board(&mut self) -> &mut Board<'a>;
-}
-
-/// With this many priorities, Zielonka's algorithm has no bad cases to speak of.
-const FEW_PRIORITIES: u32 = 3;
+/// A solver may need two zones for each vertex.
+const MAX_VERTICES: usize = (1 << 31) - 2;
+/// A game with so many edges repays a second thread.
+const LARGE: usize = 1 << 16;
+/// The steps for each vertex and edge that the whole game gets before it is split up, which
+/// costs about as much.
+const FIRST_TRY: usize = 16;
 
 /// The winner of every vertex, with winning strategies for both players.
 pub fn solve(game: &Game, method: Method, budget: &Budget) -> Result<Solution, Stop> {
     let count = game.vertex_count();
+    if count > MAX_VERTICES {
+        return Err(Stop::Capacity { of: "vertices", limit: MAX_VERTICES as u64 });
+    }
+    budget.reserve(48 * count + 4 * game.edge_count())?;
+    let is_large = game.edge_count() >= LARGE && budget.threads() > 1;
+    let (predecessors, mut open) =
+        both(is_large, || game.predecessors(), || descending(game, game.vertices()));
+    let exits: Result<_, _> =
+        game.vertices().map(|v| u32::try_from(game.successors(v).len())).collect();
     let mut known = Known {
         game,
-        predecessors: predecessors(game.edges()),
-        solution: Solution { winners: vec![Player::Even; count], moves: vec![None; count] },
-        exits: game.vertices().map(|vertex| game.successors(vertex).len()).collect(),
+        predecessors: &predecessors,
+        solution: Solution { winners: vec![Player::Even; count], moves: vec![no_move(); count] },
+        exits: exits
+            .map_err(|_| Stop::Capacity { of: "edges of a vertex", limit: u32::MAX.into() })?,
         fresh: Vec::new(),
     };
     for vertex in game.vertices() {
@@ -61,66 +71,78 @@ pub fn solve(game: &Game, method: Method, budget: &Budget) -> Result<Solution, S
         }
     }
     known.attract(budget)?;
+    open.retain(|&vertex| known.is_open(vertex));
+    if open.is_empty() {
+        return Ok(known.solution);
+    } else if method == Method::Auto {
+        let mut whole =
+            Zielonka::new(Arena { game, predecessors: &predecessors, descending: &open });
+        if whole.run(
+            (FIRST_TRY * (count + game.edge_count())) as u64,
+            &AtomicBool::new(false),
+            budget,
+        )? {
+            let board = whole.board();
+            for vertex in game.vertices().filter(|vertex| known.exits[vertex.index()] > 0) {
+                let at = vertex.index();
+                known.solution.award(game, vertex, board.winners[at], board.moves[at]);
+            }
+            return Ok(known.solution);
+        }
+    }
+    drop(open);
+    by_components(&mut known, method, budget).map(|()| known.solution)
+}
+
+fn by_components(known: &mut Known, method: Method, budget: &Budget) -> Result<(), Stop> {
+    let game = known.game;
     let open = |vertex| if known.is_open(vertex) { game.successors(vertex) } else { &[] };
-    let sccs = Sccs::new(count, |vertex| open(vertex).iter().copied(), budget)?;
-    let (mut members, mut place) = (Vec::<StateId>::new(), vec![StateId::default(); count]);
+    let sccs = Sccs::new(game.vertex_count(), |vertex| open(vertex).iter().copied(), budget)?;
+    let mut place = Vec::new();
     for component in sccs.ids() {
-        members.clear();
-        members.extend(sccs.members(component).iter().filter(|&&vertex| known.is_open(vertex)));
+        let members = sccs.members(component).iter().copied();
+        let members = descending(game, members.filter(|&vertex| known.is_open(vertex)));
         if members.is_empty() {
             continue;
         }
-        members.sort_unstable();
-        members.iter().enumerate().for_each(|(at, v)| place[v.index()] = StateId::at(at));
-        let arena = Arena::new(game, &members, |v| known.is_open(v).then(|| place[v.index()]));
-        let mut winner = race(&arena, method, budget)?;
-        let board = winner.board();
-        for (at, &vertex) in members.iter().enumerate() {
-            known.settle(vertex, board.winners[at], members[board.moves[at].index()]);
+        budget.reserve(128 * members.len())?;
+        if members.len() > race::SMALL.max(game.vertex_count() / 2) {
+            let arena = Arena { game, predecessors: known.predecessors, descending: &members };
+            let mut solver = race::solved(arena, method, budget)?;
+            let Board { winners, moves, .. } = solver.board();
+            members.iter().for_each(|&v| known.settle(v, winners[v.index()], moves[v.index()]));
+        } else {
+            // A copy is compact, and has its vertices in the order in which the solvers take them.
+            place.resize(game.vertex_count(), StateId::default());
+            members.iter().enumerate().for_each(|(at, v)| place[v.index()] = StateId::at(at));
+            let mut part = GameBuilder::default();
+            for &vertex in &members {
+                let inside = game.successors(vertex).iter().filter(|&&next| known.is_open(next));
+                let inside = inside.map(|next| place[next.index()]);
+                part.vertex(game.priority(vertex), game.owner(vertex), inside)?;
+            }
+            let game = &part.finish(StateId::at(0)).expect("lower components are solved");
+            let (predecessors, descending) =
+                (&game.predecessors(), &Vec::from_iter(game.vertices()));
+            let mut solver =
+                race::solved(Arena { game, predecessors, descending }, method, budget)?;
+            let Board { winners, moves, .. } = solver.board();
+            for (at, &vertex) in members.iter().enumerate() {
+                known.settle(vertex, winners[at], members[moves[at].index()]);
+            }
         }
         known.attract(budget)?;
     }
-    Ok(known.solution)
-}
-
-/// Gives the solvers equal turns, until one is done. Promotion begins, as its steps are the lightest.
-fn race<'a>(
-    arena: &'a Arena,
-    method: Method,
-    budget: &Budget,
-) -> Result<Box<dyn Solver<'a> + 'a>, Stop> {
-    let tangles = || Box::new(TangleLearning::new(arena));
-    let promotion = || Box::new(Promotion::new(arena));
-    let mut solvers: Vec<Box<dyn Solver<'a> + 'a>> = match method {
-        Method::Auto if arena.priority_count > FEW_PRIORITIES => vec![promotion(), tangles()],
-        Method::Auto | Method::Zielonka => vec![Box::new(Zielonka::new(arena))],
-        Method::Tangles => vec![tangles()],
-        Method::Promotion => vec![promotion()],
-    };
-    // Long turns keep a solver's tables in the cache.
-    let turn = 16 * arena.edges.items().len() + (1 << 12);
-    loop {
-        for at in 0..solvers.len() {
-            let mut spent = 0;
-            while spent < turn {
-                if solvers[at].step(budget)? {
-                    return Ok(solvers.swap_remove(at));
-                }
-                let work = std::mem::take(&mut solvers[at].board().work) + 1;
-                budget.spend(work)?;
-                spent += work;
-            }
-        }
-    }
+    Ok(())
 }
 
 /// The part of the solution that is known, closed under both players' attractors.
 struct Known<'a> {
     game: &'a Game,
-    predecessors: Rows<StateId>,
+    predecessors: &'a Rows<StateId>,
     solution: Solution,
     /// For an open vertex, its edges that are not known to lose. Zero once it is settled.
-    exits: Vec<usize>,
+    exits: Vec<u32>,
     fresh: Vec<StateId>,
 }
 
@@ -131,18 +153,16 @@ impl Known<'_> {
 
     fn settle(&mut self, vertex: StateId, winner: Player, next: StateId) {
         self.exits[vertex.index()] = 0;
-        self.solution.winners[vertex.index()] = winner;
-        self.solution.moves[vertex.index()] = (self.game.owner(vertex) == winner).then_some(next);
+        self.solution.award(self.game, vertex, winner, next);
         self.fresh.push(vertex);
     }
 
     fn attract(&mut self, budget: &Budget) -> Result<(), Stop> {
         while let Some(target) = self.fresh.pop() {
-            let (winner, span) =
-                (self.solution.winner(target), self.predecessors.span(target.index()));
-            budget.spend(span.len() + 1)?;
-            for edge in span {
-                let vertex = self.predecessors.items()[edge];
+            let (winner, sources) =
+                (self.solution.winner(target), &self.predecessors[target.index()]);
+            budget.spend(sources.len() + 1)?;
+            for &vertex in sources {
                 match self.exits[vertex.index()] {
                     0 => {}
                     2.. if self.game.owner(vertex) != winner => self.exits[vertex.index()] -= 1,

@@ -6,10 +6,10 @@
 
 use std::ops::Range;
 
-use omega_core::{Budget, Id, StateId, Stop};
+use omega_core::{Budget, StateId, Stop};
 
-use super::Solver;
 use super::arena::{Arena, Board, FREE, GONE, Pull, Zone};
+use super::race::Solver;
 
 pub(super) struct Promotion<'a> {
     board: Board<'a>,
@@ -30,16 +30,16 @@ struct Region {
 const FIRST: Zone = FREE + 1;
 
 impl<'a> Promotion<'a> {
-    pub fn new(arena: &'a Arena) -> Self {
+    pub fn new(arena: Arena<'a>) -> Self {
         Self { board: Board::new(arena), members: Vec::new(), regions: Vec::new() }
     }
 
     /// The zone of the lowest region that the opponent can reach from the last one, or `GONE`.
     fn best_escape(&mut self, pull: Pull, start: usize) -> Zone {
         let (arena, mut best) = (self.board.arena, GONE);
-        for vertex in &self.members[start..] {
-            if arena.owners[vertex.index()] != pull.player {
-                let zones = arena.edges[vertex.index()].iter().map(|&next| self.board.zone(next));
+        for &vertex in &self.members[start..] {
+            if arena.game.owner(vertex) != pull.player {
+                let zones = arena.game.successors(vertex).iter().map(|&next| self.board.zone(next));
                 best = zones.filter(|&zone| zone != pull.to).fold(best, Ord::max);
             }
         }
@@ -70,7 +70,7 @@ impl<'a> Solver<'a> for Promotion<'a> {
         }
         let (start, zones) = (self.members.len(), (FREE, FIRST + self.regions.len() as Zone));
         let mut next = self.regions.last().map_or(0, |region| region.next);
-        let descending = &self.board.arena.descending;
+        let descending = self.board.arena.descending;
         let Some(pull) = self.board.take_heads(descending, &mut next, zones, &mut self.members)
         else {
             // The lowest region is always closed, so there is no region and no vertex left.

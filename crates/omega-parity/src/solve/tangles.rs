@@ -10,8 +10,8 @@ use std::cmp::Reverse;
 use omega_core::graph::Sccs;
 use omega_core::{Budget, Id, Rows, SliceInterner, StateId, Stop, define_id};
 
-use super::Solver;
-use super::arena::{Arena, Board, FREE, GONE, Pull, Zone, escapes};
+use super::arena::{Arena, Board, FREE, GONE, Pull, Watch, Zone};
+use super::race::Solver;
 use crate::Player;
 
 define_id!(TangleId, "tangles");
@@ -22,9 +22,11 @@ struct Tangles {
     /// The winner's move at each member.
     moves: Rows<StateId>,
     exits: Rows<StateId>,
-    watched: Vec<u32>,
-    /// For each player and vertex, the player's tangles that can be left for the vertex.
-    leading_to: [Vec<Vec<TangleId>>; 2],
+    /// With each, the member that last kept it from being attracted.
+    watches: Vec<(Watch, StateId)>,
+    /// For each vertex and player: 0, or where `lists` has their tangles that lead to the vertex.
+    leading_to: Vec<[u32; 2]>,
+    lists: Vec<Vec<TangleId>>,
 }
 
 /// A zone that is being cut into regions.
@@ -48,13 +50,13 @@ pub(super) struct TangleLearning<'a> {
 }
 
 impl<'a> TangleLearning<'a> {
-    pub fn new(arena: &'a Arena) -> Self {
-        let count = arena.owners.len();
-        let leading_to = [(); 2].map(|()| vec![Vec::new(); count]);
+    pub fn new(arena: Arena<'a>) -> Self {
+        let count = arena.game.vertex_count();
+        let (leading_to, lists) = (vec![[0; 2]; count], vec![Vec::new()]);
         Self {
             board: Board::new(arena),
-            tangles: Tangles { leading_to, ..Tangles::default() },
-            unsolved: arena.descending.clone(),
+            tangles: Tangles { leading_to, lists, ..Tangles::default() },
+            unsolved: arena.descending.to_vec(),
             subgames: Vec::new(),
             last_zone: FREE,
             dominions: Default::default(),
@@ -97,9 +99,9 @@ impl<'a> TangleLearning<'a> {
     fn learn(&mut self, pull: Pull, budget: &Budget) -> Result<(), Stop> {
         let Self { board, region, place, tangles, .. } = self;
         let arena = board.arena;
-        let plays = |vertex: StateId| match arena.owners[vertex.index()] == pull.player {
+        let plays = |vertex: StateId| match arena.game.owner(vertex) == pull.player {
             true => std::slice::from_ref(&board.moves[vertex.index()]),
-            false => &arena.edges[vertex.index()],
+            false => arena.game.successors(vertex),
         };
         region.iter().enumerate().for_each(|(at, vertex)| place[vertex.index()] = StateId::at(at));
         let inside = |at: StateId| {
@@ -107,7 +109,7 @@ impl<'a> TangleLearning<'a> {
             plays.filter(|&&next| board.zone(next) == pull.to).map(|next| place[next.index()])
         };
         let sccs = Sccs::new(region.len(), inside, budget)?;
-        let (mut members, mut exits) = (Vec::new(), Vec::new());
+        let (mut members, mut exits) = (Vec::new(), Vec::<StateId>::new());
         for component in sccs.ids() {
             let places = sccs.members(component);
             if places.iter().any(|&at| inside(at).any(|next| sccs.of(next) != component)) {
@@ -122,15 +124,21 @@ impl<'a> TangleLearning<'a> {
             let moves = members.iter().map(|vertex| board.moves[vertex.index()]);
             if exits.is_empty() {
                 self.dominions[pull.player as usize].extend(members.iter().copied().zip(moves));
-            } else if tangles.members.intern(&members)?.index() == tangles.watched.len() {
-                let tangle = TangleId::at(tangles.watched.len());
+            } else if tangles.members.intern(&members)?.index() == tangles.watches.len() {
+                let tangle = TangleId::at(tangles.watches.len());
                 exits.sort_unstable();
                 exits.dedup();
-                let leading_to = &mut tangles.leading_to[pull.player as usize];
-                exits.iter().for_each(|exit: &StateId| leading_to[exit.index()].push(tangle));
+                for exit in &exits {
+                    let list = &mut tangles.leading_to[exit.index()][pull.player as usize];
+                    if *list == 0 {
+                        *list = TangleId::new(tangles.lists.len())?.raw();
+                        tangles.lists.push(Vec::new());
+                    }
+                    tangles.lists[*list as usize].push(tangle);
+                }
                 tangles.exits.push_row(exits.iter().copied());
                 tangles.moves.push_row(moves);
-                tangles.watched.push(0);
+                tangles.watches.push((Watch(exits[0], 0), members[0]));
             }
         }
         board.work += 8 * region.len();
@@ -145,16 +153,25 @@ impl Tangles {
         while let Some(&target) = region.get(next) {
             next += 1;
             board.pull(pull, target, region);
+            let list = self.leading_to[target.index()][pull.player as usize];
+            if list == 0 {
+                continue;
+            }
             // A tangle is forgotten once a member is solved.
-            self.leading_to[pull.player as usize][target.index()].retain(|&tangle| {
-                let (at, members) = (tangle.index(), &self.members[tangle]);
-                board.work += 4;
-                if escapes(&self.exits[at], &mut self.watched[at], &board.zones, pull.from) {
+            self.lists[list as usize].retain(|&tangle| {
+                let (at, (watch, blocker)) = (tangle.index(), &mut self.watches[tangle.index()]);
+                let blocks =
+                    |member: &StateId| ![pull.from, pull.to].contains(&board.zones[member.index()]);
+                board.work += 2;
+                if blocks(blocker) {
+                    return board.zone(*blocker) != GONE;
+                } else if watch.escapes(|| &self.exits[at], &board.zones, pull.from) {
                     return true;
                 }
-                let mut zones = members.iter().map(|&member| board.zone(member));
-                if let Some(zone) = zones.find(|&zone| zone != pull.from && zone != pull.to) {
-                    return zone != GONE;
+                let members = &self.members[tangle];
+                if let Some(&member) = members.iter().find(|member| blocks(member)) {
+                    *blocker = member;
+                    return true;
                 }
                 board.work += members.len();
                 for (&member, &next) in members.iter().zip(&self.moves[at]) {
@@ -196,8 +213,7 @@ impl<'a> Solver<'a> for TangleLearning<'a> {
             if self.leaks.len() < self.region.len() {
                 let rest = self.region.iter().copied().filter(|&v| self.board.zone(v) == to);
                 let mut descending = Vec::from_iter(rest);
-                descending
-                    .sort_unstable_by_key(|v| Reverse(self.board.arena.priorities[v.index()]));
+                descending.sort_unstable_by_key(|v| Reverse(self.board.arena.game.priority(*v)));
                 self.board.work += 2 * descending.len();
                 self.subgames.push(Subgame { zone: to, descending, next: 0 });
             }

@@ -1,74 +1,112 @@
 //! Zielonka's recursive algorithm, on an explicit stack.
 //!
-//! Source: Zielonka, "Infinite games on finitely coloured graphs", TCS 200, 1998.
-//! Invariant: every subgame on the stack is a suffix of `order`, so memory stays linear.
+//! Source: Zielonka, "Infinite games on finitely coloured graphs", TCS 200, 1998. The second call is
+//! left out where the opponent attracts nothing, and is a tail call otherwise.
+//! Invariant: a vertex that is not free lies on the stack of its winner so far, in a block whose zone
+//! tells its position there. So when a call returns, its subgame is the top of both stacks.
 
 use omega_core::{Budget, Id, StateId, Stop};
 
-use super::Solver;
-use super::arena::{Arena, Board, FREE, GONE, Pull};
+use super::arena::{Arena, Board, FREE, Pull, Zone};
+use super::race::Solver;
 use crate::Player;
 
 pub(super) struct Zielonka<'a> {
     board: Board<'a>,
-    order: Vec<StateId>,
-    /// Where the subgame to solve next begins.
-    next: usize,
+    won: [Vec<StateId>; 2],
+    /// The vertices that the calls began their attractors with.
+    heads: Vec<StateId>,
     calls: Vec<Call>,
-    region: Vec<StateId>,
+    /// Where in the arena the search for heads goes on.
+    next: usize,
+    leaks: Vec<StateId>,
 }
 
-/// The subgame from `start` on, which waits for the solution of the one from `rest` on.
+/// An attractor that waits for the solution of the subgame below it, with where it begins.
 struct Call {
-    start: usize,
-    rest: usize,
     player: Player,
+    won: [usize; 2],
+    heads: usize,
+    next: usize,
+}
+
+/// The two stacks share no zone.
+fn zone(player: Player, position: usize) -> Zone {
+    FREE + 1 + 2 * position as Zone + player as Zone
 }
 
 impl<'a> Zielonka<'a> {
-    pub fn new(arena: &'a Arena) -> Self {
-        let order = StateId::range(arena.owners.len()).collect();
-        Self { board: Board::new(arena), order, next: 0, calls: Vec::new(), region: Vec::new() }
+    pub fn new(arena: Arena<'a>) -> Self {
+        let (won, heads, calls, leaks) = Default::default();
+        Self { board: Board::new(arena), won, heads, calls, next: 0, leaks }
     }
 
-    /// Gives `player` the attractor of `region` in the subgame from `start` on; the rest is next.
-    fn split_off(&mut self, start: usize, player: Player) {
-        self.board.assign(&self.region, GONE);
-        self.board.attract(Pull { player, from: FREE, to: GONE }, &mut self.region, 0);
-        self.board.award(&self.region, player);
-        self.next = start;
-        for at in start..self.order.len() {
-            if self.board.zone(self.order[at]) == GONE {
-                self.order.swap(at, self.next);
-                self.next += 1;
+    /// Attracts to the highest free vertices, until one of the other parity is the highest.
+    fn descend(&mut self) {
+        let (descending, board) = (self.board.arena.descending, &mut self.board);
+        let player = board.arena.favoured(descending[self.next]);
+        let won = self.won.each_ref().map(Vec::len);
+        let call = Call { player, won, heads: self.heads.len(), next: self.next };
+        let (region, first) = (&mut self.won[player as usize], won[player as usize]);
+        while descending.get(self.next).is_some_and(|&top| board.arena.favoured(top) == player) {
+            let start = region.len();
+            let pull =
+                board.take_heads(descending, &mut self.next, (FREE, zone(player, first)), region);
+            self.heads.extend_from_slice(&region[start..]);
+            board.attract(pull.expect("a vertex is free"), region, start);
+            if won[player.opponent() as usize] + region.len() == descending.len() {
+                break;
+            }
+            board.skip_to(FREE, descending, &mut self.next);
+        }
+        board.award(&region[first..], player);
+        self.calls.push(call);
+    }
+
+    /// Gives the opponent what they attract from the call's attractor, and frees what they do not win.
+    fn ascend(&mut self, call: Call) {
+        let (board, player, opponent) = (&mut self.board, call.player, call.player.opponent());
+        self.leaks.clear();
+        for head in self.heads.drain(call.heads..) {
+            let (owner, successors) =
+                (board.arena.game.owner(head), board.arena.game.successors(head));
+            let is_good = |next: &&StateId| {
+                board.zone(**next) >= zone(owner, call.won[owner as usize])
+                    && board.winners[next.index()] == owner
+            };
+            let good = successors.iter().find(is_good);
+            board.work += successors.len();
+            if let Some(&next) = good {
+                board.moves[head.index()] = next;
+            }
+            if good.is_some() != (owner == player) {
+                self.leaks.push(head);
             }
         }
-        self.board.work += self.order.len() - start;
+        if self.leaks.is_empty() {
+            return;
+        }
+        let (own, first) = (&mut self.won[player as usize], call.won[player as usize]);
+        board.assign(&own[first..], FREE);
+        own.truncate(first);
+        let region = &mut self.won[opponent as usize];
+        let (start, to) = (region.len(), zone(opponent, region.len()));
+        region.extend_from_slice(&self.leaks);
+        board.assign(&self.leaks, to);
+        board.attract(Pull { player: opponent, from: FREE, to }, region, start);
+        board.award(&region[start..], opponent);
+        self.next = call.next;
     }
 }
 
 impl<'a> Solver<'a> for Zielonka<'a> {
     fn step(&mut self, _: &Budget) -> Result<bool, Stop> {
-        let (arena, start) = (self.board.arena, self.next);
-        let priority = |vertex: &StateId| arena.priorities[vertex.index()];
-        self.region.clear();
-        if let Some(top) = self.order[start..].iter().map(priority).max() {
-            self.region.extend(self.order[start..].iter().filter(|v| priority(v) == top));
-            for head in &self.region {
-                let mut successors = arena.edges[head.index()].iter();
-                let inside = successors.find(|&&next| self.board.zone(next) == FREE);
-                self.board.moves[head.index()] = *inside.expect("a subgame has no dead end");
-            }
-            self.split_off(start, Player::of(top));
-            self.calls.push(Call { start, rest: self.next, player: Player::of(top) });
-        } else if let Some(Call { start, rest, player }) = self.calls.pop() {
-            let is_lost = |vertex: &&StateId| self.board.winners[vertex.index()] != player;
-            self.region.extend(self.order[rest..].iter().filter(is_lost));
-            self.board.work += self.order.len() - rest;
-            if !self.region.is_empty() {
-                self.board.assign(&self.order[start..], FREE);
-                self.split_off(start, player.opponent());
-            }
+        let descending = self.board.arena.descending;
+        if self.won[0].len() + self.won[1].len() < descending.len() {
+            self.board.skip_to(FREE, descending, &mut self.next);
+            self.descend();
+        } else if let Some(call) = self.calls.pop() {
+            self.ascend(call);
         } else {
             return Ok(true);
         }
