@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum};
-use omega_core::Budget;
+use omega_core::{Budget, Stop};
 use pbes_liveness::analysis::{self, Analysis};
 use pbes_liveness::{Evidence, Options, Refutation, SolveError};
 use serde_json::{Value, json};
@@ -148,7 +148,9 @@ fn with_time_to_explain(context: &Context) -> Budget {
 fn unanswered(error: SolveError) -> Result<Report, Failure> {
     match error {
         SolveError::Stop { stop, growing: None } => Err(stop.into()),
-        SolveError::Stuck { .. } => Err(Failure::Usage(error.to_string())),
+        SolveError::Stuck { .. } | SolveError::Pattern { .. } => {
+            Err(Failure::Usage(error.to_string()))
+        }
         _ => {
             note(format_args!("stopped: {error}"));
             let report = Report::unknown(&error);
@@ -179,7 +181,10 @@ impl Solve {
             let steps = evidence.steps().map(|(instance, reasons)| json!({ "instance": instance, "relies_on": Value::from_iter(reasons) }));
             report = report.key("evidence", Value::from_iter(steps));
         } else if !context.options.json && (self.explain || solved.instances() <= SHORT) {
-            let text = solved.evidence(budget)?.to_string();
+            let text = match solved.evidence(budget) {
+                Err(Stop::Capacity { .. }) if !self.explain => String::new(),
+                evidence => evidence?.to_string(),
+            };
             if self.explain || text.len() <= SHORT_TEXT {
                 report = text.lines().skip(1).fold(report, Report::line);
             }

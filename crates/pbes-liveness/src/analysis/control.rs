@@ -1,6 +1,7 @@
 //! Which parameters are control flow, and which of them are one and the same across equations.
 
 use omega_core::graph::Sccs;
+use omega_core::hash::{HashMap, HashSet};
 use omega_core::{Budget, Id, Rows, StateId};
 
 use super::{Occurrence, Work};
@@ -47,18 +48,21 @@ impl ControlFlow {
         initial
             .zip(data.terms.arguments(work.init))
             .for_each(|(is, value)| *is &= value.is_exact());
-        let copied = |global: &[Vec<bool>], call: &Occurrence, at: usize| {
-            call.copy[at].filter(|&from| global[call.caller.index()][from])
-        };
         let arguments =
             calls.iter().flat_map(|&call| (0..call.copy.len()).map(move |at| (call, at)));
-        let mut has_changed = true;
-        while std::mem::take(&mut has_changed) {
-            for (call, at) in arguments.clone() {
-                if call.target[at].is_none() && copied(&global, call, at).is_none() {
-                    has_changed |= std::mem::take(&mut global[call.callee.index()][at]);
+        // A parameter that is not global takes with it those that it is copied to.
+        let (mut lost, mut copies) = (Vec::new(), HashMap::<_, Vec<_>>::default());
+        for (call, at) in arguments.clone().filter(|&(call, at)| call.target[at].is_none()) {
+            match call.copy[at].filter(|&from| global[call.caller.index()][from]) {
+                Some(from) => {
+                    copies.entry((call.caller, from)).or_default().push((call.callee, at))
                 }
+                None => lost.push((call.callee, at)),
             }
+        }
+        while let Some((equation, at)) = lost.pop() {
+            global[equation.index()][at] = false;
+            lost.extend(copies.remove(&(equation, at)).into_iter().flatten());
         }
 
         // The classes are the components of the graph of copies, with its edges both ways.
@@ -92,6 +96,22 @@ impl ControlFlow {
             }
         }
         Self { local, global, ..control }
+    }
+
+    /// The classes in groups, of which none has two parameters of one equation.
+    ///
+    /// The graph of a group is no larger than the graph of each class, taken together.
+    pub(super) fn disjoint_groups(&self) -> Vec<Vec<usize>> {
+        let (mut groups, mut taken) = (vec![Vec::new()], HashSet::default());
+        for (index, class) in self.classes.iter().enumerate() {
+            let is_free =
+                |&group: &usize| class.iter().all(|p| !taken.contains(&(group, p.equation)));
+            let group = (0..groups.len()).find(is_free).unwrap_or(groups.len());
+            groups.resize(groups.len().max(group + 1), Vec::new());
+            groups[group].push(index);
+            taken.extend(class.iter().map(|parameter| (group, parameter.equation)));
+        }
+        groups
     }
 
     /// Whether each self-recursion gives the parameter a source and a target, or copies it to itself.

@@ -9,6 +9,7 @@ use omega_core::hash::{HashMap, IndexSet};
 use omega_core::{Id, Stop};
 
 use super::occurrences::Occurrences;
+use super::summands::Summands;
 use super::{ControlFlow, Work};
 use crate::EquationId;
 use crate::data::{Term, VariableId};
@@ -78,7 +79,7 @@ impl Work<'_> {
         &mut self,
         occurrences: &Occurrences,
         control: &ControlFlow,
-        groups: &[&[usize]],
+        groups: &[Vec<usize>],
     ) -> Result<Vec<Graph>, Stop> {
         let positions =
             self.equations.iter().map(|e| e.parameters.iter().copied().zip(0..).collect());
@@ -89,9 +90,12 @@ impl Work<'_> {
             let all = 0..occurrence.arguments.len();
             Vec::from_iter(all.filter(|&at| occurrence.copy[at].is_none()).filter(is_open))
         }));
-        let graphs = groups
-            .iter()
-            .map(|classes| self.graph(occurrences, control, classes, &positions, &computed));
+        let summands =
+            occurrences.skeletons.iter().map(|&s| Summands::new(&self.engine.data.terms, s));
+        let summands = Vec::from_iter(summands);
+        let graphs = groups.iter().map(|classes| {
+            self.graph(occurrences, control, classes, &positions, (&computed, &summands))
+        });
         let mut graphs = graphs.collect::<Result<Vec<_>, _>>()?;
         while self.spread(&mut graphs, occurrences, &positions)? {}
         Ok(graphs)
@@ -104,7 +108,7 @@ impl Work<'_> {
         control: &ControlFlow,
         classes: &[usize],
         positions: &Positions,
-        computed: &[Vec<usize>],
+        (computed, summands): (&[Vec<usize>], &[Summands]),
     ) -> Result<Graph, Stop> {
         let mut tracked = vec![Vec::new(); self.equations.len()];
         for parameter in classes.iter().flat_map(|&class| &control.classes()[class]) {
@@ -121,8 +125,8 @@ impl Work<'_> {
             let parameters = &self.equations[equation.index()].parameters;
             let mut known =
                 Substitution::new(values.iter().map(|&(at, value)| (parameters[at], value)));
-            let skeleton =
-                self.engine.substitute(occurrences.skeletons[equation.index()], &mut known)?;
+            let first = values.first().map(|&(at, value)| (parameters[at], value));
+            let skeleton = summands[equation.index()].under(first, &mut known, &mut self.engine)?;
             let mut marks = FixedBitSet::with_capacity(parameters.len());
             marks.extend(
                 self.engine

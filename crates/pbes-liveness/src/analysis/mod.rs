@@ -29,6 +29,7 @@ mod graph;
 mod occurrences;
 mod parameters;
 mod reset;
+mod summands;
 
 use omega_core::draw::{Drawing, NodeId, Shape};
 use omega_core::hash::IndexMap;
@@ -40,7 +41,7 @@ pub use occurrences::Occurrence;
 pub use reset::Reset;
 
 use crate::data::Term;
-use crate::engine::Engine;
+use crate::engine::{Engine, Mode};
 use crate::text::Printer;
 use crate::{Equation, Pbes};
 use occurrences::Occurrences;
@@ -48,7 +49,8 @@ use occurrences::Occurrences;
 /// Which control-flow graphs the analysis builds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Algorithm {
-    /// One for each class of control-flow parameters. Together they are about as large as the system.
+    /// One for each class of control-flow parameters; classes with no equation in common share one.
+    /// Each is about as large as the system.
     #[default]
     Local,
     /// One for all classes. It may find more, but can be exponentially large.
@@ -67,9 +69,14 @@ impl<'b> Work<'b> {
         let (mut engine, mut equations) =
             (Engine::new(pbes.data.clone(), budget), pbes.equations.clone());
         for equation in &mut equations {
-            equation.body = engine.normal(equation.body)?;
+            equation.body = engine.expanded(equation.body)?;
         }
         Ok(Self { init: engine.normal(pbes.init)?, engine, equations })
+    }
+
+    /// The instance of `init`, with values for all its arguments.
+    pub fn start(&mut self) -> Result<Term, Stop> {
+        self.engine.in_mode(Mode::Eager, |engine| engine.normal(self.init))
     }
 
     pub fn finish(self) -> Pbes {
@@ -81,10 +88,9 @@ impl<'b> Work<'b> {
         let mut occurrences = self.occurrences()?;
         self.describe(&mut occurrences)?;
         let control = ControlFlow::new(self, &occurrences.all);
-        let classes = Vec::from_iter(0..control.classes().len());
         let groups = match algorithm {
-            Algorithm::Local if !classes.is_empty() => classes.chunks(1).collect(),
-            _ => vec![&classes[..]],
+            Algorithm::Local => control.disjoint_groups(),
+            Algorithm::Global => vec![Vec::from_iter(0..control.classes().len())],
         };
         let graphs = self.marked_graphs(&occurrences, &control, &groups)?;
         Ok(Stages { occurrences, control, graphs })

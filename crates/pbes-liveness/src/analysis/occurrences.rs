@@ -41,7 +41,7 @@ pub(super) struct Occurrences {
 }
 
 /// The values that `formula` forces on variables if it has the value `truth`.
-fn forced(terms: &Terms, formula: Term, truth: bool) -> Vec<(VariableId, Term)> {
+pub(super) fn forced(terms: &Terms, formula: Term, truth: bool) -> Vec<(VariableId, Term)> {
     let (op, arguments) = (terms.op(formula), terms.arguments(formula));
     let inner = |&operand: &Term| deeper(|| forced(terms, operand, truth));
     match (op, arguments) {

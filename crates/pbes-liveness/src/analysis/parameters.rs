@@ -33,7 +33,8 @@ impl Work<'_> {
         }
 
         // What is live in the graph without control flow is used.
-        let graph = self.marked_graphs(&occurrences, &ControlFlow::none(self), &[&[]])?.remove(0);
+        let graph =
+            self.marked_graphs(&occurrences, &ControlFlow::none(self), &[Vec::new()])?.remove(0);
         let mut kept = vec![None; self.equations.len()];
         graph
             .locations()

@@ -9,6 +9,7 @@ mod term;
 
 use std::sync::Arc;
 
+use omega_core::hash::HashSet;
 use omega_core::{Id, Stop, define_id};
 
 pub(crate) use op::{Kind, Op};
@@ -21,6 +22,14 @@ define_id!(pub(crate) VariableId, "variables");
 
 /// A number of any sort, exactly.
 pub(crate) type Number = num_rational::Ratio<num_bigint::BigInt>;
+
+/// The order of two numbers. `Ratio`'s own order and hash recurse as deep as a number is long.
+pub(crate) fn order(a: &Number, b: &Number) -> std::cmp::Ordering {
+    (a.numer() * b.denom()).cmp(&(b.numer() * a.denom()))
+}
+
+/// The largest term that is walked as a tree to find its sort. Sharing can make that exponential.
+const MAX_WALK: usize = 1 << 12;
 
 /// Runs one level of a recursion over terms, on a new piece of stack if need be.
 #[inline]
@@ -73,6 +82,8 @@ pub(crate) struct Data {
     pub rules: Vec<Rule>,
     pub variables: Vec<Variable>,
     pub terms: Terms,
+    /// The names of the functions, which no variable is printed with.
+    pub names: Arc<HashSet<Arc<str>>>,
 }
 
 impl Data {
@@ -107,8 +118,8 @@ impl Data {
                 Some(if arguments.is_empty() { sort } else { self.sorts.result(sort) })
             }
             Op::Apply => Some(self.sorts.result(first()?)),
-            Op::Head | Op::RHead | Op::At => self.sorts.element(first()?),
-            Op::Tail | Op::RTail => first(),
+            Op::Head | Op::RHead | Op::At | Op::Pick => self.sorts.element(first()?),
+            Op::Tail | Op::RTail | Op::Postponed => first(),
             _ => None,
         }
     }
@@ -119,12 +130,58 @@ impl Data {
         let arguments = self.terms.arguments(term);
         let known = match self.terms.op(term) {
             Op::Number(_) => self.terms.number(term).map(|number| Level::of(&number)),
+            Op::If | Op::Postponed if self.terms.size(term) > MAX_WALK => None,
+            Op::Postponed => Some(level(&arguments[0])),
             Op::If => Some(level(&arguments[1]).max(level(&arguments[2]))),
             Op::Length | Op::Count => Some(Level::Nat),
-            op if op.is_arithmetic() => op.result(&Vec::from_iter(arguments.iter().map(level))),
+            op if op.is_arithmetic() && self.terms.size(term) <= MAX_WALK => {
+                op.result(&Vec::from_iter(arguments.iter().map(level)))
+            }
             _ => self.declared_sort(term).and_then(SortId::level),
         };
         known.unwrap_or(Level::Real)
+    }
+
+    /// Whether `term`, which can be compared with a `sort`, surely has a value of that sort.
+    pub fn fits(&self, term: Term, sort: SortId) -> bool {
+        if self.sorts.is_widest(sort) {
+            return true;
+        } else if let Some(own) = self.declared_sort(term) {
+            return self.sorts.distance(own, sort).is_some();
+        } else if let Some(level) = sort.level() {
+            return self.level(term) <= level;
+        }
+        let inner = self.sorts.element(sort).unwrap_or(self.sorts.result(sort));
+        let [whole, part] =
+            [sort, inner].map(|sort| move |&term: &Term| deeper(|| self.fits(term, sort)));
+        match (self.terms.op(term), self.terms.arguments(term)) {
+            _ if !term.is_exact() && self.terms.size(term) > MAX_WALK => false,
+            (Op::Nil, _) => true,
+            (Op::Cons, [new, list]) | (Op::Snoc, [list, new]) => part(new) && whole(list),
+            (Op::Concat | Op::Union, all) | (Op::If, [_, all @ ..]) => all.iter().all(whole),
+            (Op::Intersection, all) => all.iter().any(whole),
+            (Op::Tail | Op::RTail | Op::Difference, [first, ..]) => whole(first),
+            (Op::Literal(Kind::Set), all) => all.iter().all(part),
+            (Op::Literal(_), all) => all.iter().step_by(2).all(part),
+            (Op::Update | Op::Table(Kind::Function), [base, entries @ ..]) => {
+                whole(base) && entries.iter().skip(1).step_by(2).all(part)
+            }
+            (Op::Table(kind), [base, entries @ ..]) => {
+                *base == kind.absent() && entries.iter().step_by(2).all(part)
+            }
+            (Op::Lambda, [.., body]) => part(body),
+            _ => false,
+        }
+    }
+
+    /// A pattern of `rule` that computes with a variable, as `n + 1` does. No value has that form.
+    pub fn unmatchable(&self, rule: &Rule) -> Option<Term> {
+        let patterns = self.terms.arguments(rule.left).iter().copied();
+        self.terms.subterms(patterns).find(|&part| match self.terms.op(part) {
+            Op::Variable(_) | Op::Construct(_) | Op::Function(_) | Op::Cons | Op::Apply => false,
+            Op::Convert(from, to) if from < to => false,
+            _ => !self.terms.is_closed(part),
+        })
     }
 
     /// The function at the head of `f(a)(b, c)`, with all its arguments.

@@ -61,8 +61,8 @@ pub(crate) enum Op {
     Ceil,
     Round,
     Convert(Level, Level),
-    /// The identity. It hides a container from the one-point rule where it meets a wider sort.
-    Widen,
+    /// A closed term that is too costly to compute ahead of time, and so is not yet a value.
+    Postponed,
     Nil,
     Cons,
     Snoc,
@@ -75,6 +75,8 @@ pub(crate) enum Op {
     Length,
     In,
     Count,
+    /// The least element of a finite set or bag.
+    Pick,
     /// A set by its elements, or a bag by elements and counts in turn.
     Literal(Kind),
     /// The set or bag of a `Lambda`.
@@ -92,12 +94,15 @@ pub(crate) enum Op {
     Table(Kind),
     /// The value of this open term, given values for its free variables.
     Close(Term),
-    /// Like `Close` on an `Exists`, but gives a `Tuple` that holds all its witnesses, or `False`.
+    /// Like `Close` on an `Exists`, but gives candidates among which are all its witnesses, or `False`.
     Witnesses(Term),
+    /// Candidates, one by one.
     Tuple,
+    /// Candidates that are integers: the least and the greatest of each range in turn.
+    Ranges,
 }
 
-const NAMES: [(&str, Op); 18] = [
+const NAMES: [(&str, Op); 19] = [
     ("if", Op::If),
     ("exp", Op::Exp),
     ("min", Op::Min),
@@ -114,6 +119,7 @@ const NAMES: [(&str, Op); 18] = [
     ("rhead", Op::RHead),
     ("rtail", Op::RTail),
     ("count", Op::Count),
+    ("pick", Op::Pick),
     ("Set2Bag", Op::SetToBag),
     ("Bag2Set", Op::BagToSet),
 ];
@@ -144,6 +150,12 @@ impl Op {
     /// Whether two terms with such heads are equal only if the heads and the arguments are.
     pub fn is_constructor(self) -> bool {
         matches!(self, Self::False | Self::True | Self::Construct(_) | Self::Nil | Self::Cons)
+    }
+
+    /// Whether it is built in, and has no value on some arguments.
+    pub fn is_partial(self) -> bool {
+        use Op::{At, Convert, Divide, Exp, Head, Pick, RHead, RTail, Tail};
+        matches!(self, Head | Tail | RHead | RTail | At | Pick | Divide | Exp | Convert(..))
     }
 
     /// The truth value that decides a junction or a quantifier at once.

@@ -73,6 +73,8 @@ pub(crate) struct Declared {
     pub is_struct: bool,
     /// Whether different constructor terms are different values: no rule says otherwise.
     pub is_free: bool,
+    /// Whether the user's `==` may hold between different values, of this sort or within it.
+    pub is_quotient: bool,
     pub constructors: Vec<FunctionId>,
 }
 
@@ -117,6 +119,13 @@ impl Sorts {
         self.declaration(sort).is_some_and(|declared| declared.is_free)
     }
 
+    pub fn is_quotient(&self, sort: SortId) -> bool {
+        let inner =
+            |&sort: &SortId| self.element(sort).or(Some(self.result(sort)).filter(|&r| r != sort));
+        let innermost = std::iter::successors(Some(sort), inner).last();
+        innermost.and_then(|sort| self.declaration(sort)).is_some_and(|sort| sort.is_quotient)
+    }
+
     /// The arguments of a function, and none for any other sort.
     pub fn domain(&self, sort: SortId) -> Arc<[SortId]> {
         if let Sort::Function(domain, _) = &self[sort] { domain.clone() } else { Arc::default() }
@@ -137,6 +146,16 @@ impl Sorts {
     pub fn is_known(&self, sort: SortId) -> bool {
         let innermost = std::iter::successors(Some(sort), |&sort| self.element(sort)).last();
         innermost != Some(SortId::UNKNOWN)
+    }
+
+    /// Whether it widens to no other sort.
+    pub fn is_widest(&self, sort: SortId) -> bool {
+        match self[sort] {
+            Sort::Number(level) => level == Level::Real,
+            Sort::Collection { is_finite, .. } => !is_finite,
+            Sort::List(inner) | Sort::Function(_, inner) => deeper(|| self.is_widest(inner)),
+            Sort::Bool | Sort::Unknown | Sort::Declared(_) => true,
+        }
     }
 
     /// The number of steps by which `from` widens to `to`, if it does.

@@ -1,6 +1,8 @@
 //! Terms, each stored once.
 
-use num_traits::ToPrimitive;
+use num_bigint::BigInt;
+use num_traits::{One, ToPrimitive};
+use omega_core::hash::HashSet;
 use omega_core::{Id, Interner, SliceInterner, Stop, define_id};
 use smallvec::SmallVec;
 
@@ -62,10 +64,17 @@ struct Facts {
     size: u32,
     has_call: bool,
     is_exact: bool,
+    is_undecided: bool,
 }
 
-const SMALL: Facts =
-    Facts { op: Op::Number(u32::MAX), free: RowId(0), size: 1, has_call: false, is_exact: true };
+const SMALL: Facts = Facts {
+    op: Op::Number(u32::MAX),
+    free: RowId(0),
+    size: 1,
+    has_call: false,
+    is_exact: true,
+    is_undecided: false,
+};
 const MAX_TERMS: usize = (1 << 30) - 1;
 
 #[derive(Clone, Debug)]
@@ -75,7 +84,8 @@ pub(crate) struct Terms {
     nodes: SliceInterner<RowId, Term>,
     facts: Vec<Facts>,
     variable_sets: SliceInterner<RowId, VariableId>,
-    numbers: Interner<RowId, Number>,
+    /// Numerator and denominator.
+    numbers: Interner<RowId, (BigInt, BigInt)>,
 }
 
 impl Default for Terms {
@@ -124,6 +134,7 @@ impl Terms {
             op,
             has_call: matches!(op, Op::Call(_)),
             is_exact: is_canonical || op.is_constructor(),
+            is_undecided: matches!(op, Op::Postponed | Op::Forall | Op::Exists),
             ..SMALL
         };
         let mut free = SmallVec::<[VariableId; 32]>::new();
@@ -132,6 +143,7 @@ impl Terms {
             facts.size = facts.size.saturating_add(inner.size);
             facts.has_call |= inner.has_call;
             facts.is_exact &= inner.is_exact;
+            facts.is_undecided |= inner.is_undecided && op != Op::Lambda;
             free.extend_from_slice(self.free(argument));
         }
         if let Op::Variable(variable) = op {
@@ -198,6 +210,11 @@ impl Terms {
         self.facts(term).has_call
     }
 
+    /// Whether a closed term has a value that is not known, unlike a stuck term, which has none.
+    pub fn is_undecided(&self, term: Term) -> bool {
+        self.facts(term).is_undecided
+    }
+
     pub fn variable(&mut self, variable: VariableId) -> Result<Term, Stop> {
         self.node(Op::Variable(variable), &[])
     }
@@ -216,7 +233,7 @@ impl Terms {
         match number.numer().to_i64().filter(|_| number.is_integer()).and_then(Term::small) {
             Some(small) => Ok(small),
             None => {
-                let place = self.numbers.intern(number)?;
+                let place = self.numbers.intern(number.into_raw())?;
                 self.node(Op::Number(place.raw()), &[])
             }
         }
@@ -230,9 +247,28 @@ impl Terms {
     pub fn number(&self, term: Term) -> Option<Number> {
         match (term.as_small(), self.op(term)) {
             (Some(small), _) => Some(Number::from_integer(small.into())),
-            (_, Op::Number(place)) => Some(self.numbers[RowId(place)].clone()),
+            (_, Op::Number(place)) => {
+                let (numerator, denominator) = self.numbers[RowId(place)].clone();
+                Some(Number::new_raw(numerator, denominator))
+            }
             _ => None,
         }
+    }
+
+    /// The value of an integer that fits a machine word.
+    #[inline]
+    pub fn as_integer(&self, term: Term) -> Option<i64> {
+        term.as_small().or_else(|| {
+            let Op::Number(place) = self.op(term) else { return None };
+            let (numerator, denominator) = &self.numbers[RowId(place)];
+            numerator.to_i64().filter(|_| denominator.is_one())
+        })
+    }
+
+    /// `list`, its tail, the tail of that, and so on.
+    pub fn suffixes(&self, list: Term) -> impl Iterator<Item = Term> {
+        let tail = |&list: &Term| (self.op(list) == Op::Cons).then(|| self.arguments(list)[1]);
+        std::iter::successors(Some(list), tail)
     }
 
     /// The first elements of a list, and what follows them: [`Term::NIL`] if that is all.
@@ -249,10 +285,20 @@ impl Terms {
         elements.iter().try_rfold(rest, |tail, &head| self.node(Op::Cons, &[head, tail]))
     }
 
+    /// The distinct terms within `roots`, those included.
+    pub fn subterms(&self, roots: impl IntoIterator<Item = Term>) -> impl Iterator<Item = Term> {
+        let (mut pending, mut seen) = (Vec::from_iter(roots), HashSet::default());
+        std::iter::from_fn(move || {
+            let term = std::iter::from_fn(|| pending.pop()).find(|&term| seen.insert(term))?;
+            pending.extend(self.arguments(term));
+            Some(term)
+        })
+    }
+
     /// The distinct instances of predicate variables in `formula`, from left to right.
     pub fn calls(&self, formula: Term) -> Vec<Term> {
         let (mut calls, mut pending) = (Vec::new(), vec![formula]);
-        let mut seen = omega_core::hash::HashSet::default();
+        let mut seen = HashSet::default();
         while let Some(term) = pending.pop() {
             match self.op(term) {
                 _ if !self.has_call(term) || !seen.insert(term) => {}

@@ -1,13 +1,17 @@
 //! Data expressions as code over machine words.
 //!
-//! Truth values, small numbers and equality need no table. All else is asked of a [`Host`]: the
+//! Truth values, machine integers and equality need no table. All else is asked of a [`Host`]: the
 //! engine, or a [`Frozen`] view of it that threads can share, and that gives up on what is new.
 
-use omega_core::hash::HashMap;
 use omega_core::{Budget, Stop};
 
+use super::narrowing::MAX_CASES;
+use super::witnesses::Candidates;
 use super::{Engine, numbers};
-use crate::data::{Arguments, Op, Term, Terms, VariableId, deeper};
+use crate::data::{Arguments, Op, Term, Terms, deeper};
+
+/// Up to here, trying each value is quicker than solving for those that matter.
+const FEW_CANDIDATES: u64 = 1 << 13;
 
 /// What code cannot do by itself. `None` means that the run is over.
 pub(crate) trait Host {
@@ -17,6 +21,13 @@ pub(crate) trait Host {
     /// An operation on a stuck value.
     fn stuck(&mut self, op: Op, arguments: &[Term]) -> Option<Term>;
     fn spend(&mut self, work: usize) -> Option<()>;
+    /// The term of an integer that is not small.
+    fn large(&mut self, number: i64) -> Option<Term>;
+
+    #[inline]
+    fn integer(&mut self, number: i64) -> Option<Term> {
+        Term::small(number).or_else(|| self.large(number))
+    }
 }
 
 impl Engine<'_> {
@@ -47,7 +58,13 @@ impl Host for Engine<'_> {
 
     #[inline]
     fn spend(&mut self, work: usize) -> Option<()> {
-        self.noted(self.budget.spend(work))
+        self.noted(Engine::spend(self, work))
+    }
+
+    #[cold]
+    fn large(&mut self, number: i64) -> Option<Term> {
+        let term = self.data.terms.integer(number.into());
+        self.noted(term)
     }
 }
 
@@ -73,6 +90,10 @@ impl Host for Frozen<'_> {
     fn spend(&mut self, work: usize) -> Option<()> {
         self.1.spend(work).ok()
     }
+
+    fn large(&mut self, _: i64) -> Option<Term> {
+        None
+    }
 }
 
 /// A variable's place in a frame.
@@ -86,7 +107,9 @@ pub(crate) enum Code {
     Not(Box<Code>),
     Junction(Op, Box<[Code]>),
     If(Box<[Code; 3]>),
-    /// These two hold the operation and its symbol.
+    /// These four hold the operation and its symbol.
+    Arithmetic(Op, Term, Box<[Code]>),
+    Compare(Op, Term, Box<[Code; 2]>),
     Binary(Op, Term, Box<[Code; 2]>),
     Apply(Op, Term, Box<[Code]>),
     Let(Box<[(Slot, Code)]>, Box<Code>),
@@ -98,25 +121,33 @@ pub(crate) enum Code {
 pub(crate) struct Loop<B> {
     pub op: Op,
     pub slot: Slot,
-    /// Ways to get a tuple of all values that can matter, the cheapest first.
-    candidates: Vec<Code>,
+    pub(super) has_call: bool,
+    /// Ways to get all values that can matter, the cheapest first.
+    pub(super) candidates: Vec<Code>,
     pub body: B,
     /// Solves the whole quantifier as a term, for when infinitely many values can matter.
     pub symbolic: Code,
 }
 
 impl<B> Loop<B> {
-    /// The tuple of values to try, if there is one.
+    /// The values to try, unless they are too many.
     #[inline]
-    pub fn values(&self, frame: &mut [Term], host: &mut impl Host) -> Option<Option<Term>> {
+    pub fn values(&self, frame: &mut [Term], host: &mut impl Host) -> Option<Option<Candidates>> {
+        let mut fewest: Option<(u64, Term)> = None;
         for code in &self.candidates {
-            let tuple = code.value(frame, host)?;
-            if tuple != Term::FALSE {
-                host.spend(4 * host.terms().arguments(tuple).len())?;
-                return Some(Some(tuple));
+            let all = code.value(frame, host)?;
+            if all != Term::FALSE {
+                let count = Candidates::new(all).count(host.terms());
+                fewest = fewest.filter(|known| known.0 <= count).or(Some((count, all)));
+                if count <= FEW_CANDIDATES {
+                    break;
+                }
             }
         }
-        Some(None)
+        // Each instance takes memory, where a value only takes time.
+        fewest = fewest.filter(|&(count, _)| !self.has_call || count <= MAX_CASES as u64);
+        host.spend(fewest.map_or(0, |(count, _)| 4 * count.min(1 << 16) as usize))?;
+        Some(fewest.map(|(_, all)| Candidates::new(all)))
     }
 }
 
@@ -124,6 +155,10 @@ impl<B> Loop<B> {
 pub(crate) struct Deep<T>(Option<Box<T>>);
 
 impl<T> Deep<T> {
+    pub(super) fn new(code: T) -> Self {
+        Self(Some(Box::new(code)))
+    }
+
     pub fn enter<R>(&self, run: impl FnOnce(&T) -> R) -> R {
         deeper(|| run(self.0.as_ref().expect("only dropping takes it")))
     }
@@ -135,57 +170,25 @@ impl<T> Drop for Deep<T> {
     }
 }
 
-/// Code whose first slots are its parameters.
-pub(crate) struct Routine {
-    code: Code,
-    frame: usize,
+/// An operand of arithmetic. A large intermediate result never becomes a term.
+#[derive(Clone, Copy)]
+enum Operand {
+    Integer(i64),
+    Other(Term),
 }
 
-/// The slots of the variables in scope.
-#[derive(Default)]
-pub(crate) struct Scope {
-    pub slots: HashMap<VariableId, Slot>,
-    /// The number of slots in use, and the most that ever were.
-    next: usize,
-    pub frame: usize,
-    depth: usize,
-}
-
-impl Scope {
-    /// A scope in which the first `count` slots are spoken for.
-    pub fn after(count: usize) -> Self {
-        Self { next: count, frame: count, ..Self::default() }
+impl Operand {
+    #[inline]
+    fn of(value: Term, host: &impl Host) -> Self {
+        host.terms().as_integer(value).map_or(Self::Other(value), Self::Integer)
     }
 
-    pub fn bind(&mut self, variable: VariableId) -> Slot {
-        self.slots.insert(variable, self.next);
-        self.next += 1;
-        self.frame = self.frame.max(self.next);
-        self.next - 1
-    }
-
-    /// Runs `inner` with new slots for `variables`, of which it hears the first.
-    fn with<T>(&mut self, variables: &[VariableId], inner: impl FnOnce(&mut Self, Slot) -> T) -> T {
-        let hidden =
-            Vec::from_iter(variables.iter().filter_map(|v| Some((*v, *self.slots.get(v)?))));
-        let first = self.next;
-        variables.iter().for_each(|&variable| _ = self.bind(variable));
-        let result = inner(self, first);
-        self.next = first;
-        self.slots.extend(hidden);
-        result
-    }
-
-    /// Compiles one level further down, with a [`Deep`] now and then.
-    pub fn descend<T>(
-        &mut self,
-        wrap: fn(Deep<T>) -> T,
-        inner: impl FnOnce(&mut Self) -> Result<T, Stop>,
-    ) -> Result<T, Stop> {
-        self.depth += 1;
-        let code = deeper(|| inner(self))?;
-        self.depth -= 1;
-        Ok(if self.depth % 32 == 31 { wrap(Deep(Some(Box::new(code)))) } else { code })
+    #[inline]
+    fn term(self, host: &mut impl Host) -> Option<Term> {
+        match self {
+            Self::Integer(number) => host.integer(number),
+            Self::Other(term) => Some(term),
+        }
     }
 }
 
@@ -201,6 +204,34 @@ impl Code {
             }
             _ => self.run(frame, host),
         }
+    }
+
+    #[inline(always)]
+    fn operand(&self, frame: &mut [Term], host: &mut impl Host) -> Option<Operand> {
+        match self {
+            Self::Arithmetic(op, symbol, operands) => {
+                Self::calculate(*op, *symbol, operands, frame, host)
+            }
+            _ => Some(Operand::of(self.value(frame, host)?, host)),
+        }
+    }
+
+    fn calculate(
+        op: Op,
+        symbol: Term,
+        operands: &[Code],
+        frame: &mut [Term],
+        host: &mut impl Host,
+    ) -> Option<Operand> {
+        let a = operands[0].operand(frame, host)?;
+        let b = if let [_, second] = operands { second.operand(frame, host)? } else { a };
+        if let (Operand::Integer(a), Operand::Integer(b)) = (a, b)
+            && let Some(result) = numbers::machine(op, a, b)
+        {
+            return Some(Operand::Integer(result));
+        }
+        let key = [symbol, a.term(host)?, b.term(host)?];
+        Some(Operand::of(host.look_up(op, &key[..=operands.len()])?, host))
     }
 
     fn run(&self, frame: &mut [Term], host: &mut impl Host) -> Option<Term> {
@@ -232,12 +263,22 @@ impl Code {
                     host.stuck(Op::If, &all)
                 }
             },
-            Self::Binary(op, symbol, operands) => {
-                let (a, b) = (operands[0].value(frame, host)?, operands[1].value(frame, host)?);
+            Self::Arithmetic(..) => self.operand(frame, host)?.term(host),
+            Self::Compare(op, symbol, operands) => {
+                let (a, b) = (operands[0].operand(frame, host)?, operands[1].operand(frame, host)?);
+                if let (Operand::Integer(a), Operand::Integer(b)) = (a, b) {
+                    let holds = if a == b { *op != Op::Less } else { a < b && *op != Op::Equal };
+                    return Some(Term::truth(holds));
+                }
+                let (a, b) = (a.term(host)?, b.term(host)?);
                 if *op == Op::Equal && a.is_exact() && b.is_exact() {
                     return Some(Term::truth(a == b));
                 }
-                numbers::small(*op, a, b).or_else(|| host.look_up(*op, &[*symbol, a, b]))
+                host.look_up(*op, &[*symbol, a, b])
+            }
+            Self::Binary(op, symbol, operands) => {
+                let (a, b) = (operands[0].value(frame, host)?, operands[1].value(frame, host)?);
+                host.look_up(*op, &[*symbol, a, b])
             }
             Self::Apply(op, symbol, operands) => {
                 let mut key = Arguments::new();
@@ -254,12 +295,12 @@ impl Code {
                 body.value(frame, host)
             }
             Self::Quantifier(each) => {
-                let Some(tuple) = each.values(frame, host)? else {
+                let Some(mut values) = each.values(frame, host)? else {
                     return each.symbolic.value(frame, host);
                 };
                 let mut junction = Junction::new(each.op.junction());
-                for at in 0..host.terms().arguments(tuple).len() {
-                    frame[each.slot] = host.terms().arguments(tuple)[at];
+                while let Some(value) = values.next(host)? {
+                    frame[each.slot] = value;
                     let value = each.body.value(frame, host)?;
                     if junction.add(value, host)? {
                         break;
@@ -295,111 +336,5 @@ impl Junction {
         let decides = operand.is_exact();
         self.value = if decides { operand } else { host.stuck(self.op, &[self.value, operand])? };
         Some(decides)
-    }
-}
-
-impl Engine<'_> {
-    pub fn compile(&mut self, term: Term, scope: &mut Scope) -> Result<Code, Stop> {
-        match self.data.terms.op(term) {
-            Op::Variable(variable) => Ok(Code::Load(scope.slots[&variable])),
-            op if term.is_exact() || matches!(op, Op::Table(_)) => Ok(Code::Constant(term)),
-            _ => scope.descend(Code::Deep, |scope| self.compile_operation(term, scope)),
-        }
-    }
-
-    fn compile_operation(&mut self, term: Term, scope: &mut Scope) -> Result<Code, Stop> {
-        self.budget.spend(16)?;
-        let (op, arguments) = self.data.terms.parts(term);
-        match op {
-            Op::Lambda => return self.capture(Op::Close, term, scope),
-            Op::Forall | Op::Exists => {
-                return Ok(Code::Quantifier(self.compile_loop(term, scope, Self::compile)?));
-            }
-            Op::Apply if self.data.terms.op(arguments[0]) == Op::Lambda => {
-                let (variables, body) = self.data.terms.binder(arguments[0]);
-                // The values lie outside the scope of the variables, but must spare their slots.
-                scope.next += variables.len();
-                let values = self.compile_all(&arguments[1..], scope)?;
-                scope.next -= variables.len();
-                return scope.with(&variables, |scope, first| {
-                    let body = self.compile(body, scope)?;
-                    Ok(Code::Let((first..).zip(values).collect(), Box::new(body)))
-                });
-            }
-            _ => {}
-        }
-        let mut operands = self.compile_all(&arguments, scope)?;
-        let symbol = self.data.terms.symbol(op)?;
-        Ok(match (op, &operands[..]) {
-            (Op::Equal, &[Code::Load(slot), Code::Constant(value)]) if value.is_exact() => {
-                Code::Is(slot, value, true)
-            }
-            (Op::Not, &[Code::Is(slot, value, is)]) => Code::Is(slot, value, !is),
-            (Op::Not, &[Code::Load(slot)]) => Code::Is(slot, Term::FALSE, true),
-            (Op::Not, _) => Code::Not(Box::new(operands.remove(0))),
-            (Op::And | Op::Or, _) => Code::Junction(op, operands.into()),
-            (Op::If, _) => Code::If(operands.try_into().ok().expect("`if` has three operands")),
-            _ => match operands.try_into() {
-                Ok(pair) => Code::Binary(op, symbol, pair),
-                Err(operands) => Code::Apply(op, symbol, Vec::into(operands)),
-            },
-        })
-    }
-
-    fn compile_all(&mut self, terms: &[Term], scope: &mut Scope) -> Result<Vec<Code>, Stop> {
-        terms.iter().map(|&term| self.compile(term, scope)).collect()
-    }
-
-    /// Code that hands `term` to the simplifier, with the values of its free variables.
-    fn capture(&mut self, op: fn(Term) -> Op, term: Term, scope: &Scope) -> Result<Code, Stop> {
-        let loads = self.data.terms.free(term).iter().map(|free| Code::Load(scope.slots[free]));
-        let loads = loads.collect();
-        Ok(Code::Apply(op(term), self.data.terms.symbol(op(term))?, loads))
-    }
-
-    pub fn compile_loop<B>(
-        &mut self,
-        quantifier: Term,
-        scope: &mut Scope,
-        compile: impl FnOnce(&mut Self, Term, &mut Scope) -> Result<B, Stop>,
-    ) -> Result<Box<Loop<B>>, Stop> {
-        /// Up to here, trying each value is quicker than solving for those that matter.
-        const SMALL_SORT: usize = 1 << 10;
-        let (variables, body) = self.data.terms.binder(quantifier);
-        let all = self.all_values(self.data.variable(variables[0]).sort)?;
-        let mut candidates = Vec::new();
-        if all.is_none_or(|all| self.data.terms.arguments(all).len() > SMALL_SORT) {
-            for condition in self.relevance(quantifier)? {
-                candidates.push(self.capture(Op::Witnesses, condition, scope)?);
-            }
-        }
-        candidates.extend(all.map(Code::Constant));
-        let (op, symbolic) =
-            (self.data.terms.op(quantifier), self.capture(Op::Close, quantifier, scope)?);
-        scope.with(&variables, |scope, slot| {
-            let body = compile(self, body, scope)?;
-            Ok(Box::new(Loop { op, slot, candidates, body, symbolic }))
-        })
-    }
-
-    /// The value of `term`, which is closed or else the `Lambda` that takes `arguments`.
-    pub(super) fn evaluate(&mut self, term: Term, arguments: &[Term]) -> Result<Term, Stop> {
-        if !self.routines.contains_key(&term) {
-            let (mut scope, mut body) = (Scope::default(), term);
-            if !arguments.is_empty() {
-                let variables;
-                (variables, body) = self.data.terms.binder(term);
-                variables.into_iter().for_each(|variable| _ = scope.bind(variable));
-            }
-            let code = self.compile(body, &mut scope)?;
-            self.routines.insert(term, Routine { code, frame: scope.frame }.into());
-        }
-        let (routine, mut frame) = (self.routines[&term].clone(), Arguments::from(arguments));
-        frame.resize(routine.frame, Term::ZERO);
-        self.execute(&routine.code, &mut frame)
-    }
-
-    pub(super) fn execute(&mut self, code: &Code, frame: &mut [Term]) -> Result<Term, Stop> {
-        code.value(frame, self).ok_or_else(|| self.failure())
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use omega_core::{Id, Stop};
 
 use super::Engine;
-use crate::data::{Arguments, Data, FunctionId, Kind, Op, Role, SortId, Term};
+use crate::data::{Arguments, Data, FunctionId, Kind, Op, Role, SortId, Term, order};
 
-/// The comparisons for which the user has rules.
+/// The comparisons for which the user has rules. On a free sort, `==` needs none.
 pub(super) fn declared(data: &Data) -> Vec<(Op, SortId, FunctionId)> {
     let functions = FunctionId::range(data.functions.len()).zip(&data.functions);
     let own = functions.filter(|(_, function)| function.role == Role::Comparison);
@@ -16,8 +16,9 @@ pub(super) fn declared(data: &Data) -> Vec<(Op, SortId, FunctionId)> {
         "<" => Op::Less,
         _ => Op::AtMost,
     };
-    own.map(|(id, function)| (op(&function.name), data.sorts.domain(function.sort)[0], id))
-        .collect()
+    let own =
+        own.map(|(id, function)| (op(&function.name), data.sorts.domain(function.sort)[0], id));
+    own.filter(|&(op, sort, _)| op != Op::Equal || !data.sorts.is_free(sort)).collect()
 }
 
 impl Engine<'_> {
@@ -37,7 +38,7 @@ impl Engine<'_> {
                 self.extensional(a, b)
             }
         } else if let (Some(a), Some(b)) = (terms.number(a), terms.number(b)) {
-            Ok(Some(Term::truth(a < b)))
+            Ok(Some(Term::truth(order(&a, &b).is_lt())))
         } else if let (Op::Table(kind @ (Kind::Set | Kind::Bag)), Op::Table(_)) =
             (terms.op(a), terms.op(b))
         {

@@ -38,6 +38,11 @@ impl Engine<'_> {
                     .try_fold(Term::ZERO, |sum, count| self.make(Op::Add, &[sum, count]))
                     .map(Some)
             }
+            (Op::Pick, &[of])
+                if table(of).is_some_and(|k| terms.arguments(of)[0] == k.absent()) =>
+            {
+                self.least_key(of)
+            }
             (Op::Complement(sort), &[set]) if table(set).is_some() => {
                 // A set over a finite sort always lists its elements, so that it has one form.
                 let everything = match self.all_values(sort)? {
@@ -65,9 +70,28 @@ impl Engine<'_> {
                 };
                 self.pointwise(op, kind, operands).map(Some)
             }
-            (Op::Snoc | Op::Concat | Op::RHead | Op::RTail | Op::At | Op::Length, _) => {
+            (Op::At, &[list, at]) => {
+                let at = at.as_small().and_then(|at| usize::try_from(at).ok());
+                let rest = at.and_then(|at| terms.suffixes(list).nth(at));
+                self.spend(at.unwrap_or(0).min(terms.size(list)))?;
+                Ok(rest
+                    .filter(|&rest| terms.op(rest) == Op::Cons)
+                    .map(|rest| terms.arguments(rest)[0]))
+            }
+            (Op::Length, &[list]) => {
+                let (length, end) = terms.suffixes(list).enumerate().last().expect("it has itself");
+                self.spend(length)?;
+                (end == Term::NIL).then(|| self.data.terms.integer(length as i128)).transpose()
+            }
+            (Op::In, &[key, list]) if key.is_exact() && list.is_exact() => {
+                let mut heads =
+                    terms.suffixes(list).filter_map(|rest| terms.arguments(rest).first());
+                self.spend(terms.size(list).min(1 << 16))?;
+                Ok(Some(Term::truth(heads.any(|&head| head == key))))
+            }
+            (Op::Snoc | Op::Concat | Op::RHead | Op::RTail, _) => {
                 let (elements, Term::NIL) = terms.elements(operands[0]) else { return Ok(None) };
-                self.budget.spend(8 * elements.len())?;
+                self.spend(8 * elements.len())?;
                 let terms = &mut self.data.terms;
                 match op {
                     Op::Snoc => {
@@ -75,17 +99,25 @@ impl Engine<'_> {
                     }
                     Op::Concat => terms.list(&elements, operands[1]).map(Some),
                     Op::RHead => Ok(elements.last().copied()),
-                    Op::RTail => {
-                        elements.split_last().map(|(_, s)| terms.list(s, Term::NIL)).transpose()
-                    }
-                    Op::Length => terms.integer(elements.len() as i128).map(Some),
-                    _ => {
-                        Ok(operands[1].as_small().and_then(|at| elements.get(at as usize).copied()))
-                    }
+                    _ => elements.split_last().map(|(_, s)| terms.list(s, Term::NIL)).transpose(),
                 }
             }
             _ => Ok(None),
         }
+    }
+
+    /// `None` if the table is empty, or its keys are not in one order.
+    fn least_key(&mut self, table: Term) -> Result<Option<Term>, Stop> {
+        let mut keys = self.entries(table).into_iter().map(|(key, _)| key);
+        let Some(mut least) = keys.next() else { return Ok(None) };
+        for key in keys {
+            if self.apply(Op::Less, &[key, least])? == Term::TRUE {
+                least = key;
+            } else if self.apply(Op::Less, &[least, key])? != Term::TRUE {
+                return Ok(None);
+            }
+        }
+        Ok(Some(least))
     }
 
     pub(super) fn entries(&self, table: Term) -> Vec<(Term, Term)> {
@@ -116,7 +148,7 @@ impl Engine<'_> {
         base: Term,
         mut entries: Vec<(Term, Term)>,
     ) -> Result<Term, Stop> {
-        self.budget.spend(8 * entries.len())?;
+        self.spend(8 * entries.len())?;
         entries.sort_unstable();
         let mut arguments = vec![base];
         for (key, value) in entries {
@@ -158,11 +190,7 @@ impl Engine<'_> {
             let usual = self.make(Op::Equal, &[body, base])?;
             let exception = [self.data.terms.arguments(lambda)[0], self.make(Op::Not, &[usual])?];
             let question = self.node(Op::Exists, &exception)?;
-            let (Op::Tuple, keys) =
-                self.apply(Op::Witnesses(question), &[]).map(|t| self.data.terms.parts(t))?
-            else {
-                continue;
-            };
+            let Some(keys) = self.listed_witnesses(question)? else { continue };
             let entries = keys.iter().map(|&key| Ok((key, self.apply(Op::Apply, &[lambda, key])?)));
             let entries = entries.collect::<Result<Vec<_>, Stop>>()?;
             if keys.iter().all(|key| key.is_exact()) {

@@ -4,30 +4,37 @@ use num_traits::{Euclid, Pow, Signed, ToPrimitive, Zero};
 use omega_core::Stop;
 
 use super::Engine;
-use crate::data::{Level, Number, Op, Term};
+use crate::data::{Level, Number, Op, Term, order};
 
-/// The most binary digits of a product or a power.
-const MAX_DIGITS: u64 = 1 << 24;
+/// The most binary digits of an integer, and of either part of a fraction. One operation cannot be
+/// interrupted, so it must take well under a second.
+pub(crate) const MAX_DIGITS: u64 = 1 << 20;
+const MAX_FRACTION_DIGITS: u64 = 1 << 16;
 
 /// A bound this far out stands for none.
 pub(super) const UNBOUNDED: i128 = 1 << 62;
 
-/// An operation on small numbers that has a small result.
+/// An operation on machine integers, if its result is one. A unary operation ignores `b`.
 #[inline]
-pub(super) fn small(op: Op, a: Term, b: Term) -> Option<Term> {
-    let (a, b) = (a.as_small()?, b.as_small()?);
-    Term::small(match op {
-        Op::Less => return Some(Term::truth(a < b)),
-        Op::AtMost => return Some(Term::truth(a <= b)),
-        Op::Add => a + b,
-        Op::Subtract => a - b,
-        Op::Multiply => a * b,
-        Op::Div if b > 0 => a.div_euclid(b),
-        Op::Mod if b > 0 => a.rem_euclid(b),
-        Op::Min => a.min(b),
-        Op::Max => a.max(b),
-        _ => return None,
-    })
+pub(super) fn machine(op: Op, a: i64, b: i64) -> Option<i64> {
+    match op {
+        Op::Add => a.checked_add(b),
+        Op::Subtract => a.checked_sub(b),
+        Op::Multiply => a.checked_mul(b),
+        Op::Div if b > 0 => Some(a.div_euclid(b)),
+        Op::Mod if b > 0 => Some(a.rem_euclid(b)),
+        Op::Exp => a.checked_pow(b.try_into().ok()?),
+        Op::Min => Some(a.min(b)),
+        Op::Max => Some(a.max(b)),
+        Op::Negate => a.checked_neg(),
+        Op::Abs => a.checked_abs(),
+        Op::Succ => a.checked_add(1),
+        Op::Pred => a.checked_sub(1),
+        Op::Sqrt => a.checked_isqrt(),
+        Op::Floor | Op::Ceil | Op::Round => Some(a),
+        Op::Convert(_, to) => to.least().is_none_or(|least| a >= least.into()).then_some(a),
+        _ => None,
+    }
 }
 
 pub(super) fn range_of(level: Level) -> (i128, i128) {
@@ -47,25 +54,30 @@ fn sum((a, b): (i128, i128), (c, d): (i128, i128)) -> (i128, i128) {
 impl Engine<'_> {
     /// `None` where the operation is undefined, or an operand is stuck.
     pub(super) fn arithmetic(&mut self, op: Op, operands: &[Term]) -> Result<Option<Term>, Stop> {
-        match (op, operands, operands[0].as_small()) {
-            (Op::Convert(_, to), &[a], Some(n)) if to.least().is_none_or(|l| n >= l.into()) => {
-                return Ok(Some(a));
-            }
-            (_, &[a, b], _) if let Some(result) = small(op, a, b) => return Ok(Some(result)),
-            _ => {}
+        let ends = [0, operands.len() - 1].map(|at| self.data.terms.as_integer(operands[at]));
+        if let [Some(a), Some(b)] = ends
+            && let Some(result) = machine(op, a, b)
+        {
+            return self.data.terms.integer(result.into()).map(Some);
         }
         let numbers = operands.iter().map(|&operand| self.data.terms.number(operand));
         let Some(numbers) = numbers.collect::<Option<Vec<_>>>() else { return Ok(None) };
         let digits = |number: &Number| number.numer().bits().max(number.denom().bits());
         let length = numbers.iter().map(digits).sum::<u64>();
         // Fractions are kept in lowest terms, which takes quadratic time. Integers are spared that.
-        let are_whole = numbers.iter().all(Number::is_integer);
-        self.budget
-            .spend(length.saturating_mul(if are_whole { 1 } else { 1 + length / 64 }) as usize)?;
-        let too_long = Stop::Capacity { of: "binary digits in a number", limit: MAX_DIGITS };
+        let is_division = op == Op::Divide || op == Op::Exp && numbers[1].is_negative();
+        let are_whole = numbers.iter().all(Number::is_integer) && !is_division;
+        let (of, limit) = match are_whole {
+            true => ("binary digits in a number", MAX_DIGITS),
+            false => ("binary digits in a fraction", MAX_FRACTION_DIGITS),
+        };
+        let too_long = Stop::Capacity { of, limit };
+        if numbers.iter().any(|number| digits(number) > limit) {
+            return Err(too_long);
+        }
+        self.spend((length * if are_whole { 1 } else { 1 + length / 64 }) as usize)?;
         let (one, half) = (Number::from_integer(1.into()), Number::new(1.into(), 2.into()));
         let result = match (op, &numbers[..]) {
-            _ if length > MAX_DIGITS => return Err(too_long),
             (Op::Add, [a, b]) if are_whole => (a.numer() + b.numer()).into(),
             (Op::Subtract, [a, b]) if are_whole => (a.numer() - b.numer()).into(),
             (Op::Add, [a, b]) => a + b,
@@ -77,15 +89,17 @@ impl Engine<'_> {
             (Op::Mod, [a, b]) if b.is_positive() => a.numer().rem_euclid(b.numer()).into(),
             (Op::Exp, [a, b]) if !(a.is_zero() && b.is_negative()) => {
                 let times = b.numer().magnitude().to_u64().unwrap_or(u64::MAX);
-                if digits(a).saturating_sub(1).saturating_mul(times) > MAX_DIGITS {
+                let least = digits(a).saturating_sub(1).saturating_mul(times);
+                if least > limit {
                     return Err(too_long);
                 }
+                self.spend(16 * least as usize)?;
                 let raise = |base| Pow::pow(base, b.numer().magnitude());
                 let power = Number::new_raw(raise(a.numer()), raise(a.denom()));
                 if b.is_negative() { power.recip() } else { power }
             }
-            (Op::Min, [a, b]) => a.min(b).clone(),
-            (Op::Max, [a, b]) => a.max(b).clone(),
+            (Op::Min, [a, b]) => std::cmp::min_by(a, b, |a, b| order(a, b)).clone(),
+            (Op::Max, [a, b]) => std::cmp::max_by(a, b, |a, b| order(a, b)).clone(),
             (Op::Negate, [a]) => -a,
             (Op::Abs, [a]) => a.abs(),
             (Op::Succ, [a]) => a + one,
@@ -97,6 +111,9 @@ impl Engine<'_> {
             (Op::Convert(_, to), [a]) if Level::of(a) <= to => a.clone(),
             _ => return Ok(None),
         };
+        if digits(&result) > limit {
+            return Err(too_long);
+        }
         self.data.terms.rational(result).map(Some)
     }
 
@@ -126,7 +143,7 @@ impl Engine<'_> {
             Op::Succ => sum(of(0), (1, 1)),
             Op::Pred => sum(of(0), (-1, -1)),
             Op::Negate => negated(of(0)),
-            Op::Floor | Op::Ceil | Op::Round => of(0),
+            Op::Floor | Op::Ceil | Op::Round | Op::Postponed => of(0),
             Op::Abs => {
                 let (low, high) = of(0);
                 (low.max(-high).max(0), high.max(-low))

@@ -2,19 +2,60 @@
 
 use std::sync::Arc;
 
+use omega_core::hash::{HashMap, HashSet};
 use omega_core::{Id, Stop};
 
-use super::code::{Code, Scope, Slot};
-use super::{Engine, Mode, Substitution};
-use crate::data::{Arguments, FunctionId, Kind, Level, Op, Role, Term, VariableId, deeper};
+use super::code::{Code, Slot};
+use super::{Engine, Mode, Scope, Substitution};
+use crate::data::{Arguments, FunctionId, Kind, Level, Op, Role, Sort, Term, VariableId, deeper};
 
 /// A rule, ready for both uses.
-pub(super) struct Prepared {
+struct Prepared {
     /// The arguments of the left side, those of a curried function included.
     patterns: Arguments,
     scope: Scope,
     condition: (Term, Code),
     right: (Term, Code),
+}
+
+/// The rules of one function. Those that form a table are found by one of its arguments.
+pub(super) struct Definition {
+    rules: Vec<Prepared>,
+    position: usize,
+    /// The rules that have this value at `position`, and those that have none there.
+    keyed: HashMap<Term, Vec<usize>>,
+    others: Vec<usize>,
+    all: Vec<usize>,
+}
+
+impl Definition {
+    fn new(rules: Vec<Prepared>) -> Self {
+        let key =
+            |rule: &Prepared, at: usize| rule.patterns.get(at).copied().filter(|p| p.is_exact());
+        let variety =
+            |&at: &usize| HashSet::from_iter(rules.iter().filter_map(|r| key(r, at))).len();
+        let position = (0..rules.first().map_or(0, |rule| rule.patterns.len())).max_by_key(variety);
+        let (position, all) = (position.unwrap_or(0), Vec::from_iter(0..rules.len()));
+        let (mut keyed, mut others) = (HashMap::<_, Vec<_>>::default(), Vec::new());
+        for (at, rule) in rules.iter().enumerate() {
+            key(rule, position).map_or(&mut others, |key| keyed.entry(key).or_default()).push(at);
+        }
+        Self { rules, position, keyed, others, all }
+    }
+
+    /// The rules that may match `arguments`, in their order.
+    fn candidates(&self, arguments: &[Term]) -> impl Iterator<Item = &Prepared> + use<'_> {
+        let (mut keyed, mut others) = match arguments.get(self.position).filter(|a| a.is_exact()) {
+            Some(key) => (self.keyed.get(key).map_or(&[][..], Vec::as_slice), &self.others[..]),
+            None => (&[][..], &self.all[..]),
+        };
+        std::iter::from_fn(move || {
+            let is_keyed = keyed.first().is_some_and(|own| others.first().is_none_or(|o| own < o));
+            if is_keyed { &mut keyed } else { &mut others }
+                .split_off_first()
+                .map(|&at| &self.rules[at])
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,13 +70,16 @@ enum Match {
 const UNBOUND: Term = Term(u32::MAX);
 
 impl Engine<'_> {
-    fn prepared(&mut self, function: FunctionId) -> Result<Arc<[Prepared]>, Stop> {
+    fn prepared(&mut self, function: FunctionId) -> Result<Arc<Definition>, Stop> {
         if let Some(rules) = &self.prepared[function.index()] {
             return Ok(rules.clone());
         }
         let mut rules = Vec::new();
         for rule in self.data.function(function).rules.clone() {
             let rule = self.data.rules[rule].clone();
+            if self.data.unmatchable(&rule).is_some() {
+                continue;
+            }
             let written = self.data.spine(rule.left).map(|(_, arguments)| arguments);
             let written = written.unwrap_or_else(|| self.data.terms.parts(rule.left).1);
             let mut scope = Scope::default();
@@ -58,7 +102,7 @@ impl Engine<'_> {
                 Ok(Prepared { patterns, condition: condition?, right: right?, scope })
             })?);
         }
-        Ok(self.prepared[function.index()].insert(rules.into()).clone())
+        Ok(self.prepared[function.index()].insert(Definition::new(rules).into()).clone())
     }
 
     fn matches_all(
@@ -109,9 +153,22 @@ impl Engine<'_> {
         }
     }
 
-    /// A variable of sort `Pos` in a pattern for a `Nat` does not match 0.
+    /// A variable of sort `Pos` in a pattern for a `Nat` does not match 0, nor an `FSet` all sets.
     fn admits(&self, variable: VariableId, term: Term) -> Match {
-        let Some(level) = self.data.variable(variable).sort.level() else { return Match::Yes };
+        let level = match self.data.sorts[self.data.variable(variable).sort] {
+            Sort::Number(level) => level,
+            Sort::Collection { is_finite: true, kind, .. } => {
+                let base = self.data.terms.arguments(term).first();
+                return match (self.data.terms.op(term), self.data.declared_sort(term)) {
+                    (Op::Table(_), _) if base == Some(&kind.absent()) => Match::Yes,
+                    (Op::Table(_), _) => Match::No,
+                    (_, Some(own)) if !self.data.sorts.is_widest(own) => Match::Yes,
+                    _ if self.data.terms.is_closed(term) => Match::Yes,
+                    _ => Match::Maybe,
+                };
+            }
+            _ => return Match::Yes,
+        };
         let own = match term.as_small() {
             Some(1..) => Level::Pos,
             _ => self.data.level(term),
@@ -158,13 +215,22 @@ impl Engine<'_> {
             return self.default(sort);
         }
         let mut frame = Arguments::new();
-        for rule in self.prepared(function)?.iter() {
+        for rule in self.prepared(function)?.candidates(arguments) {
+            self.spend(4)?;
             frame.clear();
             frame.resize(rule.scope.frame, UNBOUND);
-            if self.matches_all(&rule.patterns, arguments, &rule.scope, &mut frame) == Match::Yes
-                && self.execute(&rule.condition.1, &mut frame)? == Term::TRUE
+            let tested = match self.matches_all(&rule.patterns, arguments, &rule.scope, &mut frame)
             {
-                return self.execute(&rule.right.1, &mut frame).map(Some);
+                Match::No => continue,
+                Match::Maybe => arguments,
+                Match::Yes => match self.execute(&rule.condition.1, &mut frame)? {
+                    Term::TRUE => return self.execute(&rule.right.1, &mut frame).map(Some),
+                    condition => &[condition],
+                },
+            };
+            // This rule may yet apply, so to go on to the next would be a guess.
+            if tested.iter().any(|&term| self.data.terms.is_undecided(term)) {
+                return Ok(None);
             }
         }
         if arguments.len() != arity || arity == 0 {
@@ -250,7 +316,8 @@ impl Engine<'_> {
         }
         // A rule such as `C(e, x, x) = x` that may apply does no harm if it agrees with the result.
         let mut agreeing: Vec<Arguments> = Vec::new();
-        for rule in self.prepared(function)?.iter() {
+        for rule in self.prepared(function)?.candidates(arguments) {
+            self.spend(4)?;
             let (right, mut frame) =
                 (rule.right.0, Arguments::from_elem(UNBOUND, rule.scope.frame));
             let found = self.matches_all(&rule.patterns, arguments, &rule.scope, &mut frame);

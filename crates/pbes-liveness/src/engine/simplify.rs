@@ -8,7 +8,7 @@ use omega_core::hash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Engine;
-use crate::data::{Arguments, Level, Op, Term, VariableId, deeper};
+use crate::data::{Arguments, Op, Term, VariableId, deeper};
 
 /// How far the simplifier goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,12 +79,32 @@ impl Engine<'_> {
         self.substitute(term, &mut Substitution::new([(variable, value)]))
     }
 
+    /// `formula` with every instance of a predicate variable replaced.
+    pub fn replace_calls(
+        &mut self,
+        formula: Term,
+        replace: &mut impl FnMut(&mut Self, Term) -> Result<Term, Stop>,
+    ) -> Result<Term, Stop> {
+        if !self.data.terms.has_call(formula) {
+            return Ok(formula);
+        } else if let Op::Call(_) = self.data.terms.op(formula) {
+            return replace(self, formula);
+        }
+        let (op, mut operands) = self.data.terms.parts(formula);
+        self.spend(16 + operands.len())?;
+        for operand in &mut operands {
+            *operand = deeper(|| self.replace_calls(*operand, replace))?;
+        }
+        self.make(op, &operands)
+    }
+
     #[inline]
     fn visit(&mut self, term: Term, values: &mut Substitution, all: bool) -> Result<Term, Stop> {
         match self.data.terms.op(term) {
             _ if term.is_exact() => Ok(term),
             Op::Variable(variable) => Ok(values.get(variable).unwrap_or(term)),
             Op::Table(_) => Ok(term),
+            Op::Postponed if self.mode != Mode::Eager => Ok(term),
             _ if !all && !values.touches(self.data.terms.free(term)) => Ok(term),
             _ if let Some(&done) = values.done.get(&term) => Ok(done),
             _ => {
@@ -97,7 +117,7 @@ impl Engine<'_> {
 
     fn rebuild(&mut self, term: Term, values: &mut Substitution, all: bool) -> Result<Term, Stop> {
         let (op, mut arguments) = self.data.terms.parts(term);
-        self.budget.spend(16 + arguments.len())?;
+        self.spend(16 + arguments.len())?;
         if op.is_binder() {
             let (body, bound) = arguments.split_last_mut().expect("a binder has a body");
             let mut renamed = None;
@@ -144,33 +164,17 @@ impl Engine<'_> {
                 !matches!(op, Op::Function(_) | Op::Complement(_) | Op::Less | Op::AtMost)
                     && arguments.iter().all(|argument| argument.is_exact())
             }
-            _ => arguments.iter().all(|&argument| terms.is_closed(argument)),
+            Mode::Static => arguments.iter().all(|&a| terms.is_closed(a) && !terms.is_undecided(a)),
+            Mode::Eager => arguments.iter().all(|&argument| terms.is_closed(argument)),
         };
         match op {
             Op::And | Op::Or => self.junction(op, arguments),
             Op::Not => self.negation(arguments[0]),
+            Op::Postponed => Ok(arguments[0]),
             Op::Forall | Op::Exists => deeper(|| self.quantify(op, arguments[0], arguments[1])),
             Op::Lambda | Op::Call(_) | Op::Construct(_) | Op::Cons => self.node(op, arguments),
             _ if !is_ready || op == Op::If => deeper(|| self.rewrite(op, arguments)),
-            _ => {
-                let value = self.apply(op, arguments);
-                self.postponed(value, op, arguments)
-            }
-        }
-    }
-
-    /// A constant that cannot be computed ahead of time may never be needed.
-    pub(super) fn postponed(
-        &mut self,
-        value: Result<Term, Stop>,
-        op: Op,
-        arguments: &[Term],
-    ) -> Result<Term, Stop> {
-        match value {
-            Err(Stop::Capacity { .. }) if self.mode == Mode::Static && self.calls == 0 => {
-                self.node(op, arguments)
-            }
-            value => value,
+            _ => self.constant(op, arguments, |engine| engine.apply(op, arguments)),
         }
     }
 
@@ -215,7 +219,7 @@ impl Engine<'_> {
             Op::Forall | Op::Exists => &mut arguments[1..],
             _ => return self.node(Op::Not, &[term]),
         };
-        self.budget.spend(8 * operands.len())?;
+        self.spend(8 * operands.len())?;
         for operand in operands {
             *operand = deeper(|| self.negation(*operand))?;
         }
@@ -224,6 +228,7 @@ impl Engine<'_> {
 
     /// The laws that hold for open and stuck terms, and the bare term if none applies.
     pub(super) fn rewrite(&mut self, op: Op, arguments: &[Term]) -> Result<Term, Stop> {
+        self.spend(4)?;
         let (terms, is_eager) = (&self.data.terms, self.mode == Mode::Eager);
         let (head, parts) = terms.parts(arguments.first().copied().unwrap_or(Term::NIL));
         let result = match (op, arguments) {
@@ -241,11 +246,6 @@ impl Engine<'_> {
                 Some(self.make(op, &[parts[0], sum])?)
             }
             (Op::Head, _) | (Op::At, &[_, Term::ZERO]) if head == Op::Cons => Some(parts[0]),
-            (Op::Widen, _) if head == Op::Cons => {
-                let wide = [self.make(op, &parts[..1])?, self.make(op, &parts[1..])?];
-                Some(self.node(Op::Cons, &wide)?)
-            }
-            (Op::Widen, &[inner]) if self.data.level(inner) < Level::Real => Some(inner),
             (Op::Tail, _) if head == Op::Cons => Some(parts[1]),
             (Op::At, &[_, at]) if head == Op::Cons && at.as_small().is_some() => {
                 let before = self.make(Op::Pred, &[at])?;
@@ -320,9 +320,9 @@ impl Engine<'_> {
             Op::Lambda => {
                 let (variables, body) = terms.binder(function);
                 let size = all.iter().map(|&term| terms.size(term)).sum::<usize>();
-                let values =
+                let mut values =
                     Substitution::new(variables.into_iter().zip(arguments.iter().copied()));
-                let result = self.simplify(body, values)?;
+                let result = self.visit(body, &mut values, self.mode == Mode::Eager)?;
                 Ok((self.mode == Mode::Eager || self.data.terms.size(result) <= size + 16)
                     .then_some(result))
             }

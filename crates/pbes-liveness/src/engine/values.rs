@@ -1,8 +1,9 @@
 //! The values of a sort: all of them, and one to stand for any.
 
+use omega_core::hash::HashMap;
 use omega_core::{Id, Stop};
 
-use super::Engine;
+use super::{Engine, MAX_GROWTH};
 use crate::data::{Arguments, FunctionId, Kind, Level, Op, Role, Sort, SortId, Term, deeper};
 
 /// The most values of a sort that are ever listed.
@@ -39,7 +40,8 @@ impl Engine<'_> {
         }
         // A sort that leads back to itself is infinite.
         self.values.insert(sort, None);
-        let values = deeper(|| self.list_values(sort))?;
+        let values = deeper(|| self.list_values(sort));
+        let values = values.inspect_err(|_| _ = self.values.remove(&sort))?;
         let tuple = values.map(|values| self.node(Op::Tuple, &values)).transpose()?;
         self.values.insert(sort, tuple);
         Ok(tuple)
@@ -83,22 +85,23 @@ impl Engine<'_> {
     }
 
     pub(super) fn is_surely_infinite(&self, sort: SortId) -> bool {
-        self.grows(sort, &mut Vec::new())
+        self.grows(sort, &mut HashMap::default())
     }
 
-    fn grows(&self, sort: SortId, path: &mut Vec<SortId>) -> bool {
+    /// `known` has `true` for the sorts on the way here: one that leads back to itself is infinite.
+    fn grows(&self, sort: SortId, known: &mut HashMap<SortId, bool>) -> bool {
         match self.data.sorts[sort] {
             Sort::Number(_) | Sort::List(_) | Sort::Collection { kind: Kind::Bag, .. } => true,
-            Sort::Collection { element, .. } => deeper(|| self.grows(element, path)),
+            Sort::Collection { element, .. } => deeper(|| self.grows(element, known)),
             _ if !self.data.sorts.is_free(sort) => false,
-            _ if path.contains(&sort) => true,
+            _ if let Some(&grows) = known.get(&sort) => grows,
             _ => {
-                path.push(sort);
+                known.insert(sort, true);
                 let grows = self.constructors(sort).into_iter().any(|constructor| {
                     let fields = self.data.sorts.domain(self.data.function(constructor).sort);
-                    fields.iter().any(|&field| deeper(|| self.grows(field, path)))
+                    fields.iter().any(|&field| deeper(|| self.grows(field, known)))
                 });
-                path.pop();
+                known.insert(sort, grows);
                 grows
             }
         }
@@ -121,6 +124,7 @@ impl Engine<'_> {
         }
         path.push(sort);
         let value = deeper(|| self.build_default(sort, path))?;
+        let value = value.filter(|&value| self.data.terms.size(value) <= MAX_GROWTH);
         path.pop();
         self.defaults.extend(value.map(|value| (sort, value)));
         Ok(value)
@@ -131,7 +135,7 @@ impl Engine<'_> {
         sort: SortId,
         path: &mut Vec<SortId>,
     ) -> Result<Option<Term>, Stop> {
-        self.budget.spend(16)?;
+        self.spend(16)?;
         Ok(Some(match self.data.sorts[sort].clone() {
             Sort::Bool => Term::FALSE,
             Sort::Number(Level::Pos) => Term::ONE,

@@ -19,6 +19,9 @@ use crate::engine::{Mode, Substitution};
 use crate::pbes::callee;
 use crate::text::Printer;
 
+/// The largest instance that is written out.
+const MAX_INSTANCE: usize = 1 << 22;
+
 /// Instances that all have the verdict as their value, each with those that it relies on.
 ///
 /// As text, the verdict comes first. Each instance has a line, and those that it relies on follow,
@@ -73,7 +76,20 @@ impl Evidence {
                     }
                 }
             }
-            budget.spend(256 + reasons.len())?;
+            // A value that shares its parts can be far longer as text.
+            let (_, values) =
+                instantiation.layout.unpack(&instantiation.keys[vertex]).expect("an instance");
+            let size = values
+                .iter()
+                .map(|&value| instantiation.system.data.terms.size(value))
+                .sum::<usize>();
+            if size > MAX_INSTANCE {
+                return Err(Stop::Capacity {
+                    of: "symbols in one instance",
+                    limit: MAX_INSTANCE as u64,
+                });
+            }
+            budget.spend(256 + 16 * size + reasons.len())?;
             rows.push_row(reasons);
             names.push(
                 evidence.instances.insert_full(label(vertex).expect("an instance has a label")).0,
@@ -97,7 +113,7 @@ impl Evidence {
         };
         let mut lines = source
             .text()
-            .lines()
+            .split(['\n', '\r'])
             .filter(|line| !line.trim().is_empty() && !line.trim().starts_with('%'));
         let first = lines.next().unwrap_or(&source.text()[..0]);
         let verdict = first
@@ -152,7 +168,8 @@ impl Evidence {
 
     /// Checks that this proves its verdict for `pbes`, which is taken as it is, with no reduction.
     pub fn check(&self, pbes: &Pbes, budget: &Budget) -> Result<(), Refutation> {
-        let Work { mut engine, equations, init } = Work::new(pbes, budget)?;
+        let mut work = Work::new(pbes, budget)?;
+        let (init, Work { mut engine, equations, .. }) = (work.start()?, work);
         let winner = if self.verdict { Player::Even } else { Player::Odd };
         let (mut game, mut reached) = (GameBuilder::default(), IndexSet::from_iter([init]));
         let (mut named, mut checked) = (HashMap::default(), Vec::new());
@@ -171,7 +188,7 @@ impl Evidence {
             let values = Substitution::new(equation.parameters.iter().copied().zip(arguments));
             let body =
                 engine.in_mode(Mode::Eager, |engine| engine.simplify(equation.body, values))?;
-            let (mut printer, mut listed) = (None, self.reasons[line].to_vec());
+            let mut listed = self.reasons[line].to_vec();
             listed.sort_unstable();
             let mut reasons = IndexSet::default();
             for call in engine
@@ -182,9 +199,7 @@ impl Evidence {
                 .filter(|&call| engine.data.terms.is_closed(call))
             {
                 let line = *named.entry(call).or_insert_with(|| {
-                    let printer =
-                        printer.get_or_insert_with(|| Printer::new(&engine.data, &equations));
-                    self.instances.get_index_of(&printer.show(call))
+                    self.instances.get_index_of(&Printer::new(&engine.data, &equations).show(call))
                 });
                 reasons.extend(
                     line.filter(|&line| listed.binary_search(&StateId::at(line)).is_ok())

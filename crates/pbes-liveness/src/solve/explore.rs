@@ -75,9 +75,8 @@ impl<'b> Explorer<'b> {
             constants: Vec::new(),
             stack: Vec::new(),
         };
-        let mut out = Expansion::default();
-        explorer
-            .persist(&mut out, |e, out| e.program.ground(e.work.init, out, &mut e.work.engine))?;
+        let (start, mut out) = (explorer.work.start()?, Expansion::default());
+        explorer.persist(&mut out, |e, out| e.program.ground(start, out, &mut e.work.engine))?;
         explorer.keys.intern(&out.keys)?;
         Ok(explorer)
     }

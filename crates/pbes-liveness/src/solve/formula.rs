@@ -6,8 +6,8 @@ use omega_core::{Id, Stop};
 use super::layout::{EQUATION, Layout};
 use crate::Equation;
 use crate::data::{Op, Term, Terms, deeper};
-use crate::engine::Engine;
-use crate::engine::code::{Code, Deep, Host, Loop, Scope, Slot};
+use crate::engine::code::{Code, Deep, Host, Loop, Slot};
+use crate::engine::{Engine, Scope};
 use crate::pbes::callee;
 
 enum Formula {
@@ -311,13 +311,13 @@ impl<H: Host> Run<'_, H> {
                 Some(self.close(&open))
             }
             Formula::Quantifier(each) => {
-                let Some(tuple) = each.values(&mut self.out.frame, self.host)? else {
+                let Some(mut values) = each.values(&mut self.out.frame, self.host)? else {
                     let solved = each.symbolic.value(&mut self.out.frame, self.host)?;
                     return self.ground(solved);
                 };
                 let mut open = self.open(each.op.junction());
-                for at in 0..self.host.terms().arguments(tuple).len() {
-                    self.out.frame[each.slot] = self.host.terms().arguments(tuple)[at];
+                while let Some(value) = values.next(self.host)? {
+                    self.out.frame[each.slot] = value;
                     let operand = self.formula(&each.body)?;
                     if self.add(&mut open, operand) {
                         break;

@@ -34,6 +34,7 @@ impl Default for Options {
 
 /// Why there is no verdict.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum SolveError {
     /// The budget ran out.
     #[error("{stop}{}", growing.as_ref().map_or(String::new(), |p| format!("; the parameter {p} keeps growing")))]
@@ -59,6 +60,18 @@ pub enum SolveError {
         /// The instance that needs it.
         instance: String,
     },
+    /// A term is stuck, and a rule for it has a pattern such as `n + 1`. The system is at fault.
+    #[error(
+        "`{term}` is neither true nor false in {instance}: the pattern `{pattern}` matches no value, as it is not made of constructors"
+    )]
+    Pattern {
+        /// The text of the term.
+        term: String,
+        /// The instance that needs it.
+        instance: String,
+        /// The text of the pattern.
+        pattern: String,
+    },
 }
 
 impl From<Stop> for SolveError {
@@ -79,17 +92,20 @@ impl SolveError {
             }
             _ => "…".to_owned(),
         };
-        let (mut pending, mut seen) = (vec![term], omega_core::hash::HashSet::default());
-        while let Some(part) = pending.pop() {
-            match data.terms.op(part) {
-                Op::Forall | Op::Exists => {
-                    return Self::Quantifier { quantifier: show(part), instance: show(instance) };
+        let is_quantifier = |&part: &Term| matches!(data.terms.op(part), Op::Forall | Op::Exists);
+        match data.terms.subterms([term]).find(is_quantifier) {
+            Some(part) => Self::Quantifier { quantifier: show(part), instance: show(instance) },
+            None => {
+                let functions = data.terms.subterms([term]).filter_map(|part| data.spine(part));
+                let mut rules = functions.flat_map(|(id, _)| &data.function(id).rules);
+                let pattern = rules.find_map(|&rule| data.unmatchable(&data.rules[rule]));
+                let (term, instance) = (show(term), show(instance));
+                match pattern {
+                    Some(pattern) => Self::Pattern { term, instance, pattern: show(pattern) },
+                    None => Self::Stuck { term, instance },
                 }
-                _ if seen.insert(part) => pending.extend(data.terms.arguments(part)),
-                _ => {}
             }
         }
-        Self::Stuck { term: show(term), instance: show(instance) }
     }
 }
 

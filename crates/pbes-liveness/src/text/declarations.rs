@@ -1,21 +1,22 @@
-//! The type checker's outer part: sorts, functions, rules and equations.
+//! The type checker's outer part: sorts, functions and equations.
 
 use std::sync::Arc;
 
 use omega_core::hash::{HashMap, HashSet};
 use omega_core::{Budget, Id, ReadError, Source};
 
-use super::builder::{Declarations, Name, RuleBlock, SortNode, Span};
+use super::builder::{Declarations, Name, SortNode, Span};
 use super::parse::is_name;
-use super::{Builder, Constructor, Container, Expr, SortExpr};
+use super::{Builder, Constructor, Container, Expr, SortExpr, overloads};
 use crate::data::{
-    Data, Declared, Function, FunctionId, Kind, Op, Role, Rule, Sort, SortId, Term, VariableId,
-    deeper,
+    Data, Declared, Function, FunctionId, Kind, Op, Role, Sort, SortId, VariableId, deeper,
 };
 use crate::{Equation, EquationId, Pbes};
 
-/// How deep expressions and sorts may nest. A chain of `&&`, `||` or `=>` counts once.
+/// How deep expressions may nest. A chain of `&&`, `||` or `=>` counts once.
 pub(super) const MAX_DEPTH: usize = 10_000;
+/// The most parts of a sort, once the names of other sorts in it are written out.
+pub(super) const MAX_SORT_SIZE: usize = 2_000;
 
 pub(super) struct Checker<'a> {
     pub system: &'a Builder,
@@ -26,6 +27,8 @@ pub(super) struct Checker<'a> {
     /// `None` while a name is being resolved.
     sorts: HashMap<&'a str, Option<SortId>>,
     structures: HashMap<Result<&'a str, SortExpr>, SortId>,
+    /// The number of parts of each sort that has more than one.
+    sizes: HashMap<SortId, usize>,
     /// Structures whose constructors are still to be declared.
     unopened: Vec<(SortId, &'a [Constructor], &'a Span)>,
     pub functions: HashMap<Arc<str>, Vec<FunctionId>>,
@@ -44,6 +47,7 @@ pub(crate) fn check(system: &Builder, source: &Source, budget: &Budget) -> Resul
         definitions: HashMap::default(),
         sorts: HashMap::default(),
         structures: HashMap::default(),
+        sizes: HashMap::default(),
         unopened: Vec::new(),
         functions: HashMap::default(),
         scope: HashMap::default(),
@@ -51,12 +55,7 @@ pub(crate) fn check(system: &Builder, source: &Source, budget: &Budget) -> Resul
         depth: 0,
     };
     checker.signature()?;
-    // Rules for a constructor, or for its `==`, change how terms with it are built: start again.
-    if system.blocks.iter().try_fold(false, |any, block| checker.rules(block).map(|b| any | b))? {
-        checker.data.rules.clear();
-        checker.data.functions.iter_mut().for_each(|function| function.rules.clear());
-        system.blocks.iter().try_for_each(|block| checker.rules(block).map(drop))?;
-    }
+    checker.rules()?;
     checker.declare_all(&system.globals, &Role::Global)?;
     checker.equations()
 }
@@ -110,7 +109,13 @@ impl<'a> Checker<'a> {
 
     fn new_sort(&mut self, name: Arc<str>, is_struct: bool) -> Result<SortId, ReadError> {
         let sorts = &mut self.data.sorts;
-        sorts.declared.push(Declared { name, is_struct, is_free: true, constructors: Vec::new() });
+        sorts.declared.push(Declared {
+            name,
+            is_struct,
+            is_free: true,
+            is_quotient: false,
+            constructors: Vec::new(),
+        });
         Ok(sorts.intern(Sort::Declared(sorts.declared.len() - 1))?)
     }
 
@@ -164,7 +169,17 @@ impl<'a> Checker<'a> {
                 return Ok(new);
             }
         };
-        Ok(self.data.sorts.intern(resolved)?)
+        let (sorts, sizes) = (&mut self.data.sorts, &self.sizes);
+        let sort = sorts.intern(resolved)?;
+        let (domain, last) =
+            (sorts.domain(sort), sorts.element(sort).unwrap_or(sorts.result(sort)));
+        let size =
+            1 + domain.iter().chain([&last]).map(|s| sizes.get(s).unwrap_or(&1)).sum::<usize>();
+        if size > MAX_SORT_SIZE {
+            return Err(self.error(span, format!("this sort has more than {MAX_SORT_SIZE} parts")));
+        }
+        self.sizes.insert(sort, size);
+        Ok(sort)
     }
 
     /// Declares a constructor of a structure, with its projections and its recogniser.
@@ -196,7 +211,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn declare(
+    pub fn declare(
         &mut self,
         name: &Arc<str>,
         sort: SortId,
@@ -208,6 +223,7 @@ impl<'a> Checker<'a> {
         }
         let (Data { functions, sorts, .. }, namesakes) =
             (&mut self.data, self.functions.entry(name.clone()).or_default());
+        self.budget.spend(4 + namesakes.len())?;
         if let Some(&twin) = namesakes.iter().find(|twin| functions[twin.index()].sort == sort) {
             match (&mut functions[twin.index()].role, role) {
                 (Role::Projection(known), Role::Projection(more)) => known.extend(more),
@@ -259,65 +275,6 @@ impl<'a> Checker<'a> {
         declarations.iter().map(|(name, sort)| Ok((name, self.sort(*sort)?))).collect()
     }
 
-    /// Adds a block of rules, and says whether one of them makes a sort unfree.
-    fn rules(&mut self, block: &'a RuleBlock) -> Result<bool, ReadError> {
-        let declared = self.sorted(&block.variables)?;
-        self.scoped(&declared, |checker, variables| {
-            let (variables, mut any): (Arc<[_]>, _) = (variables.into(), false);
-            for &(condition, left, right) in &block.rules {
-                let condition = match condition {
-                    Some(condition) => checker.expect(condition, SortId::BOOL)?,
-                    None => Term::TRUE,
-                };
-                let (pattern, result) = checker.both_sides(left, right)?;
-                let Data { terms, .. } = &checker.data;
-                let mut used = terms.free(result).iter().chain(terms.free(condition));
-                if let Some(&loose) = used.find(|&&variable| !terms.mentions(pattern, variable)) {
-                    let name = &checker.data.variable(loose).name;
-                    return Err(checker.fault(left, format!("the left side lacks `{name}`")));
-                }
-                let (function, unfree) = checker.defined(pattern, left)?;
-                if let Some(Sort::Declared(at)) = unfree.map(|s| checker.data.sorts[s].clone()) {
-                    checker.data.sorts.declared[at].is_free = false;
-                    any = true;
-                }
-                checker.data.functions[function.index()].rules.push(checker.data.rules.len());
-                let variables = variables.clone();
-                checker.data.rules.push(Rule {
-                    variables,
-                    condition,
-                    left: pattern,
-                    right: result,
-                });
-            }
-            Ok(any)
-        })
-    }
-
-    /// The function that a rule defines, and the sort that is not free because of it.
-    fn defined(&mut self, left: Term, at: Expr) -> Result<(FunctionId, Option<SortId>), ReadError> {
-        let Data { sorts, terms, .. } = &self.data;
-        if let Some((function, _)) = self.data.spine(left) {
-            let Function { role, sort, .. } = self.data.function(function);
-            return Ok((function, (*role == Role::Constructor).then(|| sorts.result(*sort))));
-        }
-        let compared = terms.arguments(left).first().and_then(|&t| self.data.declared_sort(t));
-        let compared = compared.filter(|&sort| sorts.declaration(sort).is_some());
-        let (name, sort) = match (terms.op(left), compared) {
-            (Op::Equal, Some(sort)) => ("==", sort),
-            (Op::Less, Some(sort)) => ("<", sort),
-            (Op::AtMost, Some(sort)) => ("<=", sort),
-            _ => {
-                let cause = "rules for built-in operations are not supported, \
-                             but for `==`, `<` and `<=` on a declared sort";
-                return Err(self.fault(at, cause));
-            }
-        };
-        let signature = self.data.sorts.intern(Sort::Function([sort; 2].into(), SortId::BOOL))?;
-        let function = self.declare(&name.into(), signature, Role::Comparison, &(0..0))?;
-        Ok((function, (name == "==").then_some(sort)))
-    }
-
     fn equations(mut self) -> Result<Pbes, ReadError> {
         let system = self.system;
         for (position, (_, Name { text, span }, parameters, _)) in
@@ -342,7 +299,9 @@ impl<'a> Checker<'a> {
         if !matches!(self.data.terms.op(init), Op::Call(_)) {
             return Err(self.fault(written, "`init` needs one instance of a predicate variable"));
         }
-        Ok(Pbes { data: self.data, equations, init })
+        let mut pbes = Pbes { data: self.data, equations, init };
+        overloads::rename(&mut pbes, self.budget)?;
+        Ok(pbes)
     }
 }
 

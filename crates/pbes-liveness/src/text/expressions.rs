@@ -178,7 +178,10 @@ impl<'a> Checker<'a> {
         let only = |term, sort| Ok(smallvec![Reading { term, sort, cost: 0 }]);
         let (name, operands, readings) = match self.node(at) {
             Node::Name(name) => {
-                let readings = self.named(name)?;
+                let mut readings = self.named(name)?;
+                if let (true, Some(op)) = (readings.is_empty(), Op::named(name)) {
+                    readings = self.as_value(op)?;
+                }
                 return if readings.is_empty() {
                     Err(self.unknown(at, name))
                 } else {

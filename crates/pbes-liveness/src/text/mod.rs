@@ -3,8 +3,10 @@
 mod builder;
 mod declarations;
 mod expressions;
+mod overloads;
 mod parse;
 mod print;
+mod rules;
 mod signatures;
 
 pub use builder::{Binder, Builder, Constructor, Container, Expr, Infix, Prefix, SortExpr};

@@ -8,10 +8,11 @@ use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens};
 use omega_core::{Budget, ReadError, Source};
 
 use super::builder::{Declarations, Name, Node, RuleBlock, SortNode, Span};
-use super::declarations::MAX_DEPTH;
+use super::declarations::MAX_SORT_SIZE;
 use super::{Binder, Builder, Constructor, Container, Expr, Infix, Prefix, SortExpr};
 use crate::Fixpoint;
 use crate::data::deeper;
+use crate::engine::MAX_DIGITS;
 
 #[derive(Clone, Debug, Default, PartialEq, thiserror::Error)]
 #[error("this is not part of mCRL2's language")]
@@ -79,14 +80,20 @@ struct Reader<'s> {
     system: Builder,
     names: HashSet<Arc<str>>,
     follows_whr: bool,
+    /// The brackets and prefix operators that are open.
+    depth: usize,
 }
 
 const BINDER: u8 = 1;
 const PREFIX: u8 = 14;
+/// Brackets alone make no term deeper, so they may nest further than expressions.
+const MAX_BRACKETS: usize = 100_000;
+/// The most decimal digits of a number.
+const MAX_LENGTH: usize = MAX_DIGITS as usize * 3 / 10;
 
 pub(crate) fn parse(source: &Source, budget: &Budget) -> Result<Builder, ReadError> {
     let (tokens, system, names) = (Tokens::new(source), Builder::default(), HashSet::default());
-    let mut reader = Reader { tokens, budget, system, names, follows_whr: false };
+    let mut reader = Reader { tokens, budget, system, names, follows_whr: false, depth: 0 };
     while !reader.eat("pbes") {
         reader.section()?;
     }
@@ -217,8 +224,8 @@ impl Reader<'_> {
 
     fn sort(&mut self, depth: usize) -> Result<SortExpr, ReadError> {
         let span = self.tokens.span();
-        if depth > MAX_DEPTH {
-            return Err(self.tokens.error(format!("sorts nest more than {MAX_DEPTH} deep")));
+        if depth > MAX_SORT_SIZE {
+            return Err(self.tokens.error(format!("sorts nest more than {MAX_SORT_SIZE} deep")));
         }
         deeper(|| {
             let domain = self.separated("#", |reader| reader.simple_sort(depth + 1))?;
@@ -248,6 +255,7 @@ impl Reader<'_> {
         } else if self.eat("struct") {
             let constructors = self.separated("|", |reader| reader.constructor(depth))?;
             let written = &self.tokens.source().text()[span.start..self.tokens.span().start];
+            self.budget.spend(written.len())?;
             let tokens = Token::lexer(written).spanned().map(|(_, span)| &written[span]);
             SortNode::Struct(constructors, Some(tokens.collect()))
         } else if self.tokens.peek() == Some(Token::Name) {
@@ -315,19 +323,8 @@ impl Reader<'_> {
         })
     }
 
-    fn binding(&mut self, earlier: Vec<(Name, Expr)>, span: Span) -> Next {
-        let name = self.name()?;
-        self.expect("=")?;
-        Ok(Operand::Open((Waiting::Bindings(earlier, name), span)))
-    }
-}
-
-impl Grammar for Reader<'_> {
-    type Value = Expr;
-    type Operator = (Waiting, Span);
-    type Error = ReadError;
-
-    fn operand(&mut self) -> Next {
+    /// Reads what begins an operand.
+    fn begin(&mut self) -> Next {
         self.budget.spend(16)?;
         let (span, text) = (self.tokens.span(), self.tokens.text());
         if std::mem::take(&mut self.follows_whr) {
@@ -335,7 +332,12 @@ impl Grammar for Reader<'_> {
         } else if self.tokens.peek() == Some(Token::Name) {
             let name = self.name()?;
             return self.value(Node::Name(name.text), span);
-        } else if self.tokens.eat(Token::Number) {
+        } else if self.tokens.peek() == Some(Token::Number) {
+            if text.len() > MAX_LENGTH {
+                return Err(self.tokens.error(format!("a number has at most {MAX_LENGTH} digits")));
+            }
+            self.budget.spend(text.len() * (1 + text.len() / 512))?;
+            self.tokens.advance();
             return self.value(Node::Number(text.parse().expect("digits are a number")), span);
         }
         let starts = ["(", "[", "{", "!", "-", "#", "val", "forall", "exists", "lambda"];
@@ -375,22 +377,8 @@ impl Grammar for Reader<'_> {
         })
     }
 
-    fn infix(&mut self) -> Option<(Self::Operator, u8, Associativity)> {
-        let span = self.tokens.span();
-        if self.eat("whr") {
-            self.follows_whr = true;
-            return Some(((Waiting::Where, span), 0, Associativity::Left));
-        }
-        let Token::Infix(infix) = self.tokens.peek()? else { return None };
-        self.tokens.advance();
-        let side = match infix {
-            Infix::Implies | Infix::Or | Infix::And | Infix::Cons => Associativity::Right,
-            _ => Associativity::Left,
-        };
-        Some(((Waiting::Infix(infix), span), infix.syntax().1, side))
-    }
-
-    fn close(&mut self, (bracket, span): Self::Operator, inner: Expr) -> Next {
+    /// Reads what follows `inner` within a bracket.
+    fn resume(&mut self, bracket: Waiting, span: Span, inner: Expr) -> Next {
         let (closer, node) = match bracket {
             Waiting::Val => (")", Node::Prefix(Prefix::Val, inner)),
             Waiting::Arguments(function, mut arguments) => {
@@ -437,12 +425,56 @@ impl Grammar for Reader<'_> {
         self.value(node, span)
     }
 
+    fn binding(&mut self, earlier: Vec<(Name, Expr)>, span: Span) -> Next {
+        let name = self.name()?;
+        self.expect("=")?;
+        Ok(Operand::Open((Waiting::Bindings(earlier, name), span)))
+    }
+}
+
+impl Grammar for Reader<'_> {
+    type Value = Expr;
+    type Operator = (Waiting, Span);
+    type Error = ReadError;
+
+    fn operand(&mut self) -> Next {
+        if self.depth > MAX_BRACKETS {
+            let cause = format!("brackets and operators nest more than {MAX_BRACKETS} deep");
+            return Err(self.tokens.error(cause));
+        }
+        let next = self.begin()?;
+        self.depth += usize::from(!matches!(next, Operand::Value(_)));
+        Ok(next)
+    }
+
+    fn infix(&mut self) -> Option<(Self::Operator, u8, Associativity)> {
+        let span = self.tokens.span();
+        if self.eat("whr") {
+            self.follows_whr = true;
+            return Some(((Waiting::Where, span), 0, Associativity::Left));
+        }
+        let Token::Infix(infix) = self.tokens.peek()? else { return None };
+        self.tokens.advance();
+        let side = match infix {
+            Infix::Implies | Infix::Or | Infix::And | Infix::Cons => Associativity::Right,
+            _ => Associativity::Left,
+        };
+        Some(((Waiting::Infix(infix), span), infix.syntax().1, side))
+    }
+
+    fn close(&mut self, (bracket, span): Self::Operator, inner: Expr) -> Next {
+        let next = self.resume(bracket, span, inner)?;
+        self.depth -= usize::from(matches!(next, Operand::Value(_)));
+        Ok(next)
+    }
+
     fn apply(
         &mut self,
         (operator, span): Self::Operator,
         left: Option<Expr>,
         right: Expr,
     ) -> Result<Expr, ReadError> {
+        self.depth -= usize::from(left.is_none());
         let node = match (operator, left) {
             (Waiting::Prefix(prefix), _) => Node::Prefix(prefix, right),
             (Waiting::Binder(binder, variables), _) => Node::Binder(binder, variables, right),

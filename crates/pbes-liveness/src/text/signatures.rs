@@ -67,23 +67,29 @@ impl Checker<'_> {
                 }
             }
             let Some((op, result)) = self.result(op, &sorts) else { continue };
-            if let (Op::Equal | Op::In, &[left, right]) = (op, &sorts[..]) {
-                let all = &self.data.sorts;
-                let right = if op == Op::In { all.element(right).unwrap_or(right) } else { right };
-                let narrower = usize::from(all.distance(left, right).is_none());
-                let are_containers =
-                    left.level().is_none() && all.is_known(left) && all.is_known(right);
-                if left != right
-                    && are_containers
-                    && !self.data.terms.is_closed(arguments[narrower])
-                {
-                    arguments[narrower] =
-                        self.data.terms.node(Op::Widen, &[arguments[narrower]])?;
-                }
-            }
             let (term, sort) =
                 (self.data.terms.node(op, &arguments)?, self.data.sorts.intern(result)?);
             offer(&mut readings, Reading { term, sort, cost });
+        }
+        Ok(readings)
+    }
+
+    /// The readings of `op` as a value: a `lambda` for each declared sort of functions that fits.
+    pub(super) fn as_value(&mut self, op: Op) -> Result<Readings, ReadError> {
+        let mut readings = Readings::new();
+        for sort in self.data.sorts.ids() {
+            let (domain, wanted) = (self.data.sorts.domain(sort), self.data.sorts.result(sort));
+            self.budget.spend(16)?;
+            let Some((op, result)) = self.result(op, &domain) else { continue };
+            let result = self.data.sorts.intern(result)?;
+            let Some(cost) = self.data.sorts.distance(result, wanted) else { continue };
+            let mut parts = Arguments::new();
+            for &sort in &*domain {
+                let variable = self.data.new_variable("x".into(), sort)?;
+                parts.push(self.data.terms.variable(variable)?);
+            }
+            parts.push(self.data.terms.node(op, &parts)?);
+            readings.push(Reading { term: self.data.terms.node(Op::Lambda, &parts)?, sort, cost });
         }
         Ok(readings)
     }
@@ -124,6 +130,9 @@ impl Checker<'_> {
             }
             (Op::Concat, &[one, other], Sort::List(_), Sort::List(_)) => joined(one, other)?,
             (Op::Head | Op::RHead, &[_], &Sort::List(element), _) => sorts[element].clone(),
+            (Op::Pick, &[_], &Sort::Collection { is_finite: true, element, .. }, _) => {
+                sorts[element].clone()
+            }
             (Op::Tail | Op::RTail, &[_], Sort::List(_), _) => last.clone(),
             (Op::At, &[_, at], &Sort::List(element), _) if widens(at, nat) => {
                 sorts[element].clone()

@@ -97,3 +97,16 @@ fn constant_and_unused_parameters_go() {
         "pbes nu X(n: Nat) =\n          X((n + 2) mod 5)\n       && val(n != 9);\ninit X(0);\n"
     );
 }
+
+#[test]
+fn the_index_of_a_long_junction_loses_no_live_parameter() {
+    for (reader, expected) in [(7, false), (41, true)] {
+        let steps = (0..40).map(|at| format!("(val(s == {at}) => X({}, d))", (at + 1) % 40));
+        let steps = Vec::from_iter(steps).join(" && ");
+        let text = format!(
+            "pbes nu X(s, d: Nat) = {steps} && (val(s == 3) => X(4, 9)) && val(s == {reader} => d < 5);
+             init X(0, 0);"
+        );
+        assert_eq!(verdict(&text), expected);
+    }
+}

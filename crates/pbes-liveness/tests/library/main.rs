@@ -1,8 +1,11 @@
 //! The library as its users see it: text in; verdicts, evidence, text and faults out.
 
 mod data;
+mod limits;
 mod liveness;
+mod printing;
 mod reading;
+mod rules;
 mod solving;
 
 use pbes_liveness::analysis::{Algorithm, reduce};

@@ -39,7 +39,7 @@ fn faults_are_named_with_their_place() {
         ),
         (
             "eqn 1 + 1 = 3; pbes nu X = X; init X;",
-            "1:7: rules for built-in operations are not supported, but for `==`, `<` and `<=` on a declared sort",
+            "1:7: a rule cannot give a built-in operation a new value, but for a comparison on a declared sort",
         ),
     ] {
         assert_eq!(try_read(text).err(), Some(format!("f:{message}")));
@@ -77,7 +77,7 @@ fn long_chains_are_read_and_deep_nesting_is_refused() {
         )
     };
     assert!(verdict(&nested(9_000)));
-    assert!(try_read(&nested(100_000)).unwrap_err().ends_with("nest more than 10000 deep"));
+    assert!(try_read(&nested(20_000)).unwrap_err().ends_with("nest more than 10000 deep"));
 }
 
 #[test]

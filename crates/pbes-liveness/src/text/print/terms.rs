@@ -1,31 +1,29 @@
-//! From terms to text that mCRL2 and the parser read back with the same meaning.
+//! From terms to text.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Write};
+use std::sync::Arc;
 
 use num_traits::Signed;
-use omega_core::Id;
 use omega_core::hash::{HashMap, HashSet};
 
-use super::Infix;
-use crate::data::{Data, Function, FunctionId, Kind, Op, Role, Term, VariableId, deeper};
-use crate::{Equation, Fixpoint, Pbes};
+use crate::Equation;
+use crate::data::{Data, Kind, Op, Term, VariableId, deeper};
+use crate::text::Infix;
+use crate::text::overloads::suffixed;
 
 /// Precedences: of what needs no brackets, of an operand of a prefix operator, of a function.
-const LOOSE: u8 = 0;
+pub(super) const LOOSE: u8 = 0;
 const PREFIX: u8 = 14;
 const POSTFIX: u8 = 15;
 
 pub(crate) struct Printer<'a> {
-    data: &'a Data,
-    equations: &'a [Equation],
-    out: String,
-    /// The names of functions and of the variables in scope.
-    taken: HashSet<String>,
-    names: HashMap<VariableId, Vec<String>>,
-    /// Functions that a narrower number as an argument would turn into a namesake.
-    overloaded: HashSet<FunctionId>,
-    function_names: Vec<String>,
+    pub(super) data: &'a Data,
+    pub(super) equations: &'a [Equation],
+    pub(super) out: String,
+    /// The names of the variables in scope, and how many of them have each name in the input.
+    taken: HashSet<Arc<str>>,
+    namesakes: HashMap<&'a str, usize>,
+    names: HashMap<VariableId, Vec<Arc<str>>>,
 }
 
 fn infix(op: Op) -> Option<Infix> {
@@ -50,47 +48,10 @@ fn infix(op: Op) -> Option<Infix> {
     })
 }
 
-/// Takes `own`, or that with the first suffix that is free.
-fn unused_name(own: &str, taken: &mut HashSet<String>) -> String {
-    let mut choices =
-        std::iter::once(own.to_owned()).chain((1..).map(|suffix| format!("{own}_{suffix}")));
-    choices.find(|name| taken.insert(name.clone())).expect("the suffixes never end")
-}
-
 impl<'a> Printer<'a> {
     pub fn new(data: &'a Data, equations: &'a [Equation]) -> Self {
-        let (mut shapes, mut overloaded) = (HashMap::default(), HashSet::default());
-        for (id, function) in FunctionId::range(data.functions.len()).zip(&data.functions) {
-            let domain = data.sorts.domain(function.sort);
-            let shape = Vec::from_iter(domain.iter().map(|&s| s.level().is_none().then_some(s)));
-            if let Some(namesake) = shapes.insert((&function.name, shape), id) {
-                overloaded.extend([id, namesake]);
-            }
-        }
-        let mut taken = data.functions.iter().map(|function| function.name.to_string()).collect();
-        let mut kinds = HashMap::<_, usize>::default();
-        shapes
-            .keys()
-            .for_each(|(name, shape)| *kinds.entry((*name, shape.len())).or_default() += 1);
-        // A constant such as `[1]` does not show its sort, so it could select another overload.
-        let name = |function: &Function| {
-            let arity = data.sorts.domain(function.sort).len();
-            if function.role == Role::Map && kinds[&(&function.name, arity)] > 1 {
-                unused_name(&function.name, &mut taken)
-            } else {
-                function.name.to_string()
-            }
-        };
-        let function_names = data.functions.iter().map(name).collect();
-        Self {
-            data,
-            equations,
-            out: String::new(),
-            taken,
-            names: HashMap::default(),
-            overloaded,
-            function_names,
-        }
+        let (taken, namesakes, names) = Default::default();
+        Self { data, equations, out: String::new(), taken, namesakes, names }
     }
 
     /// The text of a formula, or of an expression without `val`.
@@ -100,11 +61,11 @@ impl<'a> Printer<'a> {
         std::mem::replace(&mut self.out, outer)
     }
 
-    fn put(&mut self, text: impl fmt::Display) {
+    pub(super) fn put(&mut self, text: impl fmt::Display) {
         let _ = write!(self.out, "{text}");
     }
 
-    fn each<T>(
+    pub(super) fn each<T>(
         &mut self,
         items: impl IntoIterator<Item = T>,
         separator: &str,
@@ -116,22 +77,29 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn bracketed(&mut self, is_needed: bool, inner: impl FnOnce(&mut Self)) {
+    pub(super) fn bracketed(&mut self, is_needed: bool, inner: impl FnOnce(&mut Self)) {
         self.out.extend(is_needed.then_some('('));
         inner(self);
         self.out.extend(is_needed.then_some(')'));
     }
 
     /// Runs `inner` with names for `variables` that hide no other name.
-    fn scoped(&mut self, variables: &[VariableId], inner: impl FnOnce(&mut Self)) {
+    pub(super) fn scoped(&mut self, variables: &[VariableId], inner: impl FnOnce(&mut Self)) {
+        let data = self.data;
         for &variable in variables {
-            let name = unused_name(&self.data.variable(variable).name, &mut self.taken);
-            self.names.entry(variable).or_default().push(name);
+            let (own, sort) = (&data.variable(variable).name, data.variable(variable).sort);
+            let is_built_in = data.sorts.result(sort) != sort && Op::named(own).is_some();
+            let count = self.namesakes.entry(own).or_default();
+            let name = suffixed(own, *count + usize::from(is_built_in))
+                .find(|name| !data.names.contains(name) && self.taken.insert(name.clone()));
+            *count += 1;
+            self.names.entry(variable).or_default().extend(name);
         }
         inner(self);
         for variable in variables {
             let name = self.names.get_mut(variable).and_then(Vec::pop);
             self.taken.remove(&name.expect("the variable was named"));
+            self.namesakes.entry(&data.variable(*variable).name).and_modify(|count| *count -= 1);
         }
     }
 
@@ -140,7 +108,7 @@ impl<'a> Printer<'a> {
         self.out.push_str(chosen.map_or(&self.data.variable(variable).name, |name| name));
     }
 
-    fn declarations(&mut self, variables: &[VariableId], separator: &str) {
+    pub(super) fn declarations(&mut self, variables: &[VariableId], separator: &str) {
         let data = self.data;
         let groups = variables.chunk_by(|&a, &b| data.variable(a).sort == data.variable(b).sort);
         self.each(groups, separator, |printer, group| {
@@ -158,7 +126,7 @@ impl<'a> Printer<'a> {
     }
 
     /// An operand of a formula, or of an expression.
-    fn operand(&mut self, term: Term, context: u8, in_formula: bool) {
+    pub(super) fn operand(&mut self, term: Term, context: u8, in_formula: bool) {
         if in_formula && !self.data.terms.has_call(term) && term.as_truth().is_none() {
             self.put("val");
             return self.arguments(&[term]);
@@ -186,8 +154,13 @@ impl<'a> Printer<'a> {
                 self.out.push_str(&self.equations[equation as usize].name);
                 self.arguments(arguments);
             }
-            Op::Function(function) | Op::Construct(function) => self.function(function, arguments),
-            Op::Apply if terms.op(arguments[0]) == Op::Lambda => self.local(arguments),
+            Op::Function(function) | Op::Construct(function) => {
+                self.out.push_str(&self.data.function(function).name);
+                self.arguments(arguments);
+            }
+            Op::Apply if self.is_local(arguments[0]) => {
+                self.local(arguments);
+            }
             Op::Apply => {
                 self.term(arguments[0], POSTFIX);
                 self.arguments(&arguments[1..]);
@@ -214,7 +187,7 @@ impl<'a> Printer<'a> {
                     printer.operand(arguments[0], PREFIX, is_formula);
                 });
             }
-            Op::Widen => self.term(arguments[0], context),
+            Op::Postponed => self.term(arguments[0], context),
             Op::Nil | Op::Cons => match terms.elements(term) {
                 (elements, Term::NIL) => {
                     self.put('[');
@@ -267,24 +240,12 @@ impl<'a> Printer<'a> {
         });
     }
 
-    fn function(&mut self, id: FunctionId, arguments: &[Term]) {
-        let (data, function) = (self.data, self.data.function(id));
-        self.out.push_str(&self.function_names[id.index()]);
-        if !self.overloaded.contains(&id) {
-            return self.arguments(arguments);
-        }
-        let domain = data.sorts.domain(function.sort);
-        self.bracketed(!arguments.is_empty(), |printer| {
-            printer.each(arguments.iter().zip(&*domain), ", ", |printer, (&argument, sort)| {
-                match sort.level().map(|wanted| (data.level(argument), wanted)) {
-                    Some((own, wanted)) if own < wanted => {
-                        printer.put(format_args!("{own:?}2{wanted:?}"));
-                        printer.arguments(&[argument]);
-                    }
-                    _ => printer.term(argument, LOOSE),
-                }
-            });
-        });
+    /// Whether applying `function` reads as `whr`. An identity shows a sort, which that would hide.
+    fn is_local(&self, function: Term) -> bool {
+        let Data { terms, sorts, .. } = self.data;
+        let is_identity = matches!(terms.arguments(function), &[bound, body] if bound == body
+            && self.data.declared_sort(bound).is_some_and(|sort| sorts.is_known(sort)));
+        terms.op(function) == Op::Lambda && !is_identity
     }
 
     fn local(&mut self, arguments: &[Term]) {
@@ -335,124 +296,5 @@ impl<'a> Printer<'a> {
             printer.term(body, LOOSE);
             printer.put(format_args!("{} }}", ")".repeat(exceptions.len() / 2)));
         });
-    }
-
-    fn section(&mut self, keyword: &str, lines: impl Iterator<Item = String>) {
-        for (at, line) in lines.enumerate() {
-            self.put(format_args!("{:5}{line};\n", if at == 0 { keyword } else { "" }));
-        }
-    }
-
-    /// Everything before `pbes`. Of the `glob` variables, only those that are used.
-    fn specification(&mut self, init: Term) {
-        let data = self.data;
-        let (mut fields, mut recognisers) = (HashMap::default(), HashMap::default());
-        for function in &data.functions {
-            match &function.role {
-                Role::Projection(places) => {
-                    fields.extend(places.iter().map(|&p| (p, &function.name)))
-                }
-                Role::Recogniser(of) => recognisers.extend([(*of, &function.name)]),
-                _ => {}
-            }
-        }
-        let constructor = |&id: &FunctionId| {
-            let (function, field) = (data.function(id), |at| fields.get(&(id, at)));
-            let domain = data.sorts.domain(function.sort);
-            let domain = domain.iter().enumerate().map(|(at, &sort)| {
-                field(at).map_or(String::new(), |name| format!("{name}: ")) + &data.sorts.text(sort)
-            });
-            let domain = Vec::from_iter(domain).join(", ");
-            let domain = if domain.is_empty() { domain } else { format!("({domain})") };
-            let recogniser = recognisers.get(&id).map_or(String::new(), |name| format!("?{name}"));
-            format!("{}{domain}{recogniser}", function.name)
-        };
-        self.section(
-            "sort",
-            data.sorts.declared.iter().map(|sort| match sort.is_struct {
-                true => {
-                    let all = Vec::from_iter(sort.constructors.iter().map(constructor));
-                    format!("{} = struct {}", sort.name, all.join(" | "))
-                }
-                false => sort.name.to_string(),
-            }),
-        );
-        let names = self.function_names.clone();
-        let line = |id: FunctionId| {
-            format!("{}: {}", names[id.index()], data.sorts.text(data.function(id).sort))
-        };
-        let declared = |role| {
-            let chosen = FunctionId::range(data.functions.len()).filter(move |&id| {
-                let function = data.function(id);
-                let result = data.sorts.declaration(data.sorts.result(function.sort));
-                function.role == role
-                    && !(role == Role::Constructor && result.is_some_and(|s| s.is_struct))
-            });
-            chosen.map(line)
-        };
-        self.section("cons", declared(Role::Constructor));
-        self.section("map", declared(Role::Map));
-        for block in data.rules.chunk_by(|one, other| one.variables == other.variables) {
-            self.scoped(&block[0].variables, |printer| {
-                if !block[0].variables.is_empty() {
-                    printer.put("var  ");
-                    printer.declarations(&block[0].variables, ";\n     ");
-                    printer.put(";\n");
-                }
-                let lines = Vec::from_iter(block.iter().map(|rule| {
-                    let [test, left, right] =
-                        [rule.condition, rule.left, rule.right].map(|t| printer.show(t));
-                    let test = if rule.condition == Term::TRUE {
-                        String::new()
-                    } else {
-                        format!("({test}) -> ")
-                    };
-                    format!("{test}{left} = {right}")
-                }));
-                printer.section("eqn", lines.into_iter());
-            });
-        }
-        let (mut pending, mut seen) =
-            (Vec::from_iter(self.equations.iter().map(Equation::body)), HashSet::default());
-        let mut globals = BTreeSet::new();
-        pending.push(init);
-        while let Some(term) = pending.pop() {
-            match data.terms.op(term) {
-                _ if !seen.insert(term) => continue,
-                Op::Function(id) if data.function(id).role == Role::Global => {
-                    _ = globals.insert(id)
-                }
-                _ => {}
-            }
-            pending.extend(data.terms.arguments(term));
-        }
-        self.section("glob", globals.into_iter().map(line));
-    }
-
-    fn equation(&mut self, equation: &Equation) {
-        let sign = if equation.fixpoint == Fixpoint::Mu { "mu" } else { "nu" };
-        let (parameters, terms) = (&equation.parameters, &self.data.terms);
-        self.put(format_args!("{sign} {}", equation.name));
-        self.scoped(parameters, |printer| {
-            printer.bracketed(!parameters.is_empty(), |p| p.declarations(parameters, ", "));
-            printer.put(" =\n          ");
-            let is_or = terms.op(equation.body) == Op::Or;
-            let (op, separator) =
-                if is_or { (Op::Or, "\n       || ") } else { (Op::And, "\n       && ") };
-            let operands = terms.operands(op, equation.body);
-            let context = if operands.len() > 1 { 5 } else { LOOSE };
-            printer.each(operands, separator, |printer, term| printer.operand(term, context, true));
-        });
-    }
-}
-
-impl fmt::Display for Pbes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut printer = Printer::new(&self.data, &self.equations);
-        printer.specification(self.init);
-        printer.put("pbes ");
-        printer.each(&self.equations, ";\n     ", Printer::equation);
-        let init = printer.show(self.init);
-        writeln!(f, "{};\ninit {init};", printer.out)
     }
 }
