@@ -1,6 +1,8 @@
 //! `omega ctl`: model checking.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::{Args, Subcommand, ValueEnum};
 use ctl_check::components::Network;
@@ -110,13 +112,17 @@ impl Check {
             .model
             .extension()
             .is_some_and(|extension| extension == "net" || extension == "aut");
-        let found = if Network::recognizes(&source)
-            || by_extension && !smv::Model::recognizes(&source)
-        {
-            Network::read(&source, &formulas, budget).map_err(located)?.check(options, budget)
-        } else {
-            smv::Model::read(&source, &formulas, budget).map_err(located)?.check(options, budget)
-        };
+        let found = keep_decided(context);
+        let found =
+            if Network::recognizes(&source) || by_extension && !smv::Model::recognizes(&source) {
+                Network::read(&source, &formulas, budget)
+                    .map_err(located)?
+                    .check_with(options, found, budget)
+            } else {
+                smv::Model::read(&source, &formulas, budget)
+                    .map_err(located)?
+                    .check_with(options, found, budget)
+            };
         found.map_err(|refusal| match refusal {
             Refusal::Stop(stop) => stop.into(),
             refusal => {
@@ -126,22 +132,46 @@ impl Check {
     }
 }
 
+/// Takes the properties as they are decided, so that `unknown` can be followed by them.
+fn keep_decided(context: &Context) -> impl Fn(usize, &Outcome) {
+    let decided = Arc::new(Mutex::new(BTreeMap::<usize, Outcome>::new()));
+    let (shown, is_json) = (Arc::clone(&decided), context.options.json);
+    context.add_to_unknown(move |report| {
+        let decided = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        if !is_json {
+            return decided.values().fold(report, with_outcome);
+        }
+        let placed = |(&position, outcome)| {
+            let mut object = property(outcome);
+            object["position"] = Json::from(position);
+            object
+        };
+        report.key("decided", decided.iter().map(placed).collect::<Vec<_>>())
+    });
+    move |position, outcome| {
+        decided.lock().unwrap_or_else(PoisonError::into_inner).insert(position, outcome.clone());
+    }
+}
+
 fn with_lines(mut report: Report, found: &ctl_check::Report) -> Report {
     if let Some(count) = &found.reachable {
         report = report.line(format_args!("{count} reachable states"));
     }
-    for Outcome { kind, text, name, instance, verdict, evidence, satisfying } in &found.properties {
-        let name = name.as_ref().map_or(String::new(), |name| format!(" {name}"));
-        let instance = if instance.is_empty() { String::new() } else { format!(" in {instance}") };
-        report = report.line(format_args!("{verdict:<5} {kind}{name}{instance}: {text}"));
-        if let Some([reachable, initial]) = satisfying {
-            report = report.line(format_args!(
-                "  holds in {reachable} reachable states, {initial} of them initial"
-            ));
-        }
-        if let Some(evidence) = evidence {
-            report = report.line(evidence.to_string().trim_end());
-        }
+    found.properties.iter().fold(report, with_outcome)
+}
+
+fn with_outcome(mut report: Report, outcome: &Outcome) -> Report {
+    let Outcome { kind, text, name, instance, verdict, evidence, satisfying } = outcome;
+    let name = name.as_ref().map_or(String::new(), |name| format!(" {name}"));
+    let instance = if instance.is_empty() { String::new() } else { format!(" in {instance}") };
+    report = report.line(format_args!("{verdict:<5} {kind}{name}{instance}: {text}"));
+    if let Some([reachable, initial]) = satisfying {
+        report = report.line(format_args!(
+            "  holds in {reachable} reachable states, {initial} of them initial"
+        ));
+    }
+    if let Some(evidence) = evidence {
+        report = report.line(evidence.to_string().trim_end());
     }
     report
 }

@@ -61,6 +61,13 @@ enum Group {
 }
 
 fn main() {
+    // OxiDD's worker, which never gets a job here, would reserve a stack of 1 GiB, and under
+    // `ulimit -v` fail to start. It has no other setting.
+    #[expect(unsafe_code, reason = "no other thread exists yet")]
+    unsafe {
+        std::env::set_var("OXIDD_STACK_SIZE", "262144");
+    }
+
     let Arguments { group, options } = Arguments::parse();
     let command: &dyn Command = match &group {
         Group::Buchi(command) => command,

@@ -57,12 +57,61 @@ SPEC AG AF x = 0ud{width}_1\n"
     )
 }
 
-fn generate(folder: &Folder, _: &mut Generator) -> Result<()> {
-    let rings = [16, 32, 48].map(|size| ("token-ring", size, ring(size)));
-    for (family, size, text) in
-        rings.into_iter().chain([12, 15, 18].map(|size| ("generator", size, generator(size))))
-    {
-        folder.save(family, &format!("{size}.smv"), text)?;
+/// Cyclers that start their tasks in turn, as one `TRANS` with an alternative for each move.
+fn scheduler(cyclers: usize) -> String {
+    let (mut text, mut moves) = ("MODULE main\n".to_owned(), Vec::new());
+    for at in 0..cyclers {
+        let start = if at == 0 { "ready" } else { "idle" };
+        text += &format!("VAR c{at} : {{idle, ready, both, busy, late}}; INIT c{at} = {start}\n");
+        let next = (at + 1) % cyclers;
+        let local = |from, to| (format!("c{at} = {from} & next(c{at}) = {to}"), at);
+        let pass = |from, to| {
+            (
+                format!(
+                    "c{at} = both & next(c{at}) = busy & c{next} = {from} & next(c{next}) = {to}"
+                ),
+                next,
+            )
+        };
+        let own = [local("ready", "both"), local("busy", "idle"), local("late", "ready")];
+        for (step, partner) in own.into_iter().chain([pass("idle", "ready"), pass("busy", "late")])
+        {
+            let others = (0..cyclers).filter(|&other| other != at && other != partner);
+            moves.push(
+                others.fold(step, |step, other| format!("{step} & next(c{other}) = c{other}")),
+            );
+        }
     }
-    Ok(())
+    text + "TRANS "
+        + &moves.join("\n| ")
+        + "\nSPEC AG !(c0 = both & c1 = both)\nSPEC AG EF c0 = ready\n"
+}
+
+/// A network of odd-even transpositions, which sorts any input in as many rounds as it has cells.
+fn sorter(cells: usize) -> String {
+    let mut text = format!(
+        "MODULE main VAR a : array 1..{cells} of 0..7; round : 0..{cells};
+ASSIGN init(round) := 0; next(round) := min(round + 1, {cells});\n"
+    );
+    for at in 1..=cells {
+        let (left, right) = ((at - 1).max(1), (at + 1).min(cells));
+        text += &format!(
+            "next(a[{at}]) := (round + {at}) mod 2 = 0 ? min(a[{at}], a[{right}]) : max(a[{left}], a[{at}]);\n"
+        );
+    }
+    let sorted: Vec<_> = (1..cells).map(|at| format!("a[{at}] <= a[{}]", at + 1)).collect();
+    let sorted = sorted.join(" & ");
+    text + &format!("INVARSPEC round = {cells} -> {sorted}\nLTLSPEC F G ({sorted})\n")
+}
+
+fn generate(folder: &Folder, _: &mut Generator) -> Result<()> {
+    let save = |family, model: fn(usize) -> String, sizes: [usize; 3]| {
+        sizes
+            .into_iter()
+            .try_for_each(|size| folder.save(family, &format!("{size}.smv"), model(size)).map(drop))
+    };
+    save("token-ring", ring, [16, 32, 48])?;
+    save("generator", generator, [12, 15, 18])?;
+    save("scheduler", scheduler, [16, 32, 64])?;
+    save("sorter", sorter, [6, 9, 12])
 }

@@ -6,7 +6,7 @@ use omega_core::set::FixedBitSet;
 use omega_core::{Budget, Id, Stop};
 
 use super::lift::lift;
-use super::race::{Extras, Findings, Race, Vacuity};
+use super::race::{Deliver, Extras, Finding, Findings, Race, Vacuity};
 use super::{Role, System, Task, VariableId, Wire};
 use crate::engine::{Constraints, Mark, Question};
 use crate::logic::{Node, Table};
@@ -60,6 +60,7 @@ impl System {
         properties: &[Property],
         is_total: bool,
         options: Options,
+        found: &mut dyn FnMut(usize, &Outcome),
         budget: &Budget,
     ) -> Result<Report, Refusal> {
         let blank = |property: &Property| Outcome {
@@ -83,7 +84,15 @@ impl System {
                 deadlock: report.deadlock.is_none(),
                 is_total,
             };
-            let findings = self.race(&task, extras, options, budget)?;
+            let mut deliver = |system: &mut Self, question: usize, finding: Finding| {
+                let outcome = &mut report.properties[members[question]];
+                outcome.evidence =
+                    finding.run.map(|run| lift(system, &task, &run, budget)).transpose()?;
+                (outcome.verdict, outcome.satisfying) = (finding.verdict, finding.satisfying);
+                found(members[question], outcome);
+                Ok(())
+            };
+            let findings = self.race(&task, extras, options, &mut deliver, budget)?;
             if let Some(run) = &findings.deadlock {
                 report.deadlock = Some(lift(&mut self, &task, run, budget)?);
             }
@@ -98,17 +107,12 @@ impl System {
                 return Err(Refusal::Deadlock(path.into()));
             }
             report.reachable = findings.reachable;
-            for (at, finding) in members.into_iter().zip(findings.answers) {
-                let outcome = &mut report.properties[at];
-                outcome.evidence =
-                    finding.run.map(|run| lift(&mut self, &task, &run, budget)).transpose()?;
-                (outcome.verdict, outcome.satisfying) = (finding.verdict, finding.satisfying);
-            }
         }
         #[cfg(feature = "ltl")]
-        for (property, outcome) in properties.iter().zip(&mut report.properties) {
+        for (at, (property, outcome)) in properties.iter().zip(&mut report.properties).enumerate() {
             if let Claim::Ltl(formula) = &property.claim {
                 (outcome.verdict, outcome.evidence) = self.check_ltl(formula, options, budget)?;
+                found(at, outcome);
             }
         }
         Ok(report)
@@ -117,7 +121,7 @@ impl System {
     /// An LTL formula holds if no fair path is left once the system must violate it.
     #[cfg(feature = "ltl")]
     fn check_ltl(
-        &self,
+        &mut self,
         formula: &super::Temporal,
         options: Options,
         budget: &Budget,
@@ -129,21 +133,25 @@ impl System {
         no_path.push(Node::Finally(crate::Quantifier::All, never))?;
         let task = product.task(&product.cone([]), [&Claim::Ctl(no_path)].into_iter())?;
         let extras = Extras { needs_fair_path: false, deadlock: false, is_total: false };
-        let finding = product
-            .race(&task, extras, Options { count: false, ..options }, budget)?
-            .answers
-            .remove(0);
-        Ok((
-            finding.verdict,
-            finding.run.map(|run| lift(&mut product, &task, &run, budget)).transpose()?,
-        ))
+        let mut answer = None;
+        let mut deliver = |product: &mut Self, _, finding: Finding| {
+            let evidence = finding.run.map(|run| lift(product, &task, &run, budget)).transpose()?;
+            answer = Some((finding.verdict, evidence));
+            Ok(())
+        };
+        product.race(&task, extras, Options { count: false, ..options }, &mut deliver, budget)?;
+        let bits = self.bit_count();
+        self.proven_order = product.proven_order;
+        self.proven_order.retain(|&bit| bit < bits);
+        Ok(answer.expect("without extras, a race answers its questions"))
     }
 
-    fn race(
-        &mut self,
-        task: &Task,
+    fn race<'a>(
+        &'a mut self,
+        task: &'a Task,
         extras: Extras,
         options: Options,
+        deliver: &'a mut Deliver<'a>,
         budget: &Budget,
     ) -> Result<Findings, Stop> {
         budget.log(format_args!(
@@ -152,7 +160,8 @@ impl System {
             task.variables.len(),
             self.variables.len()
         ));
-        Race { system: self, task, extras, options, findings: Findings::default() }.run(budget)
+        Race { system: self, task, extras, options, findings: Findings::default(), deliver }
+            .run(budget)
     }
 
     /// Cones with their properties, LTL apart. There is at least one. A property joins a larger

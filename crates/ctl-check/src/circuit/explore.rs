@@ -1,11 +1,11 @@
 //! Enumerates the reachable states of a system, packed into words. The search can pause.
 
 use omega_core::set::{self, FixedBitSet};
-use omega_core::{Budget, Id, SliceInterner, StateId, Stop};
+use omega_core::{Budget, Id, StateId, Stop};
 
 use super::solver::{CHUNK, Solver};
 use super::{Leaf, Role, System, Task, Valuation, Wire};
-use crate::engine::{Edges, Graph};
+use crate::engine::{Edges, Graph, Key, StateIndex};
 
 /// The work of looking up one state.
 const LOOKUP: usize = 12;
@@ -14,29 +14,52 @@ const LOOKUP: usize = 12;
 pub(super) struct States {
     /// The bit at each position of a packed state.
     layout: Vec<Leaf>,
-    packed: SliceInterner<StateId, u64>,
+    /// The words of a state.
+    width: usize,
+    words: Vec<u64>,
 }
 
 impl States {
+    fn packed(&self, state: usize) -> &[u64] {
+        &self.words[state * self.width..][..self.width]
+    }
+
+    fn intern(
+        &mut self,
+        index: &mut StateIndex,
+        key: Key,
+        state: &[u64],
+        budget: &Budget,
+    ) -> Result<StateId, Stop> {
+        let fresh = index.len();
+        let id = index.intern(key, |id| self.packed(id.index()).iter().eq(state), budget)?;
+        if id.index() == fresh {
+            self.words.extend(state);
+        }
+        Ok(id)
+    }
+
     pub fn valuation(&self, state: StateId, bit_count: usize) -> Valuation {
         let mut valuation = Valuation::with_capacity(bit_count);
-        valuation.extend(set::members(&self.packed[state]).map(|at| self.layout[at].bit()));
+        valuation.extend(set::members(self.packed(state.index())).map(|at| self.layout[at].bit()));
         valuation
     }
 }
 
 pub(super) struct Explorer {
     states: States,
+    index: StateIndex,
     edges: Edges,
     /// Until all initial states are found.
     start: Option<Solver>,
     initial: usize,
     /// Its outputs are a packed state, and from the next whole word on the marks.
     step: Solver,
-    width: usize,
     /// Whether `step` is in the middle of a state.
     is_busy: bool,
     rows: Vec<u64>,
+    /// The key of each lane with a solution, from the last.
+    keys: Vec<Key>,
     pub work: u64,
 }
 
@@ -67,12 +90,13 @@ impl Explorer {
         start.start(|_| false);
         let step = solver(true, &task.marks, &layout, &chosen)?;
         Ok(Self {
-            states: States { layout, packed: SliceInterner::default() },
+            states: States { layout, width, words: Vec::new() },
+            index: StateIndex::default(),
+            keys: Vec::new(),
             edges: Edges::new(task.marks.len()),
             start: Some(start),
             initial: 0,
             step,
-            width,
             is_busy: false,
             rows: Vec::new(),
             work: 0,
@@ -80,7 +104,7 @@ impl Explorer {
     }
 
     pub fn found(&self) -> usize {
-        self.states.packed.len()
+        self.index.len()
     }
 
     /// Whether it is still listing the initial states.
@@ -90,7 +114,8 @@ impl Explorer {
 
     /// The mean work for a state so far.
     pub fn work_per_state(&self) -> u64 {
-        self.work / self.edges.closed().max(self.initial).max(1) as u64
+        let states = if self.is_starting() { self.initial } else { self.edges.closed() };
+        self.work / states.max(1) as u64
     }
 
     /// Searches until its total work reaches `limit`, and says whether it has finished.
@@ -99,15 +124,18 @@ impl Explorer {
             if self.work >= limit {
                 return Ok(false);
             }
-            let work = if self.start.is_some() { self.find_initial()? } else { self.expand()? };
+            let work = if self.start.is_some() {
+                self.find_initial(budget)?
+            } else {
+                self.expand(budget)?
+            };
             self.work += work as u64;
             budget.spend(work)?;
-            budget.check_states(self.found())?;
         }
         Ok(true)
     }
 
-    fn find_initial(&mut self) -> Result<usize, Stop> {
+    fn find_initial(&mut self, budget: &Budget) -> Result<usize, Stop> {
         let Some((lanes, start)) =
             self.start.as_mut().and_then(|start| Some((start.advance()?, start)))
         else {
@@ -116,28 +144,31 @@ impl Explorer {
         };
         start.read(lanes, &mut self.rows);
         for lane in set::ones(lanes) {
-            self.states.packed.intern(&self.rows[lane * self.width..][..self.width])?;
+            let state = &self.rows[lane * self.states.width..][..self.states.width];
+            let key = self.index.key(state);
+            self.states.intern(&mut self.index, key, state, budget)?;
         }
-        self.initial = self.states.packed.len();
+        self.initial = self.index.len();
         Ok(start.cost() + LOOKUP * lanes.count_ones() as usize)
     }
 
     /// Makes one run: for several states if a step has few choices, or else for a part of one.
-    fn expand(&mut self) -> Result<usize, Stop> {
-        let (source, packed) = (self.edges.closed(), self.states.packed.rows());
+    fn expand(&mut self, budget: &Budget) -> Result<usize, Stop> {
+        let (source, states) = (self.edges.closed(), &self.states);
         let (free, mut work) = (self.step.free_bits(), self.step.cost());
         if free <= CHUNK {
-            let count = self.step.batch().min(packed.len() - source);
-            let lanes = self.step.solve_all(count, |at| &packed[source + at]);
-            self.step.read(lanes, &mut self.rows);
+            let count = self.step.batch().min(self.index.len() - source);
+            let lanes = self.step.solve_all(count, |at| states.packed(source + at));
+            self.read(lanes);
             for at in 0..count {
-                work += self.add_edges(lanes & (u64::MAX >> (64 - (1 << free))) << (at << free))?;
+                let own = lanes & (u64::MAX >> (64 - (1 << free))) << (at << free);
+                work += self.add_edges(own, budget)?;
                 self.edges.close_state();
             }
             return Ok(work);
         }
         if !self.is_busy {
-            self.step.start(|input| set::contains(&packed[source], input));
+            self.step.start(|input| set::contains(states.packed(source), input));
         }
         let lanes = self.step.advance();
         self.is_busy = lanes.is_some();
@@ -145,22 +176,27 @@ impl Explorer {
             self.edges.close_state();
             return Ok(LOOKUP);
         };
-        self.step.read(lanes, &mut self.rows);
-        Ok(work + self.add_edges(lanes)?)
+        self.read(lanes);
+        Ok(work + self.add_edges(lanes, budget)?)
     }
 
-    fn add_edges(&mut self, lanes: u64) -> Result<usize, Stop> {
-        let (stride, source) = (self.rows.len() / 64, StateId::at(self.edges.closed()));
-        let mut previous = None;
+    /// Fetches the successors in `lanes`, and prepares their lookups.
+    fn read(&mut self, lanes: u64) {
+        self.step.read(lanes, &mut self.rows);
+        let (stride, width) = (self.rows.len() / 64, self.states.width);
+        self.keys.extend(
+            set::ones(lanes).map(|lane| self.index.key(&self.rows[lane * stride..][..width])),
+        );
+
+        self.keys.reverse();
+    }
+
+    fn add_edges(&mut self, lanes: u64, budget: &Budget) -> Result<usize, Stop> {
+        let stride = self.rows.len() / 64;
         for lane in set::ones(lanes) {
-            let (state, marks) = self.rows[lane * stride..][..stride].split_at(self.width);
-            // Many choices change nothing, or do what the one before did.
-            let target = match previous {
-                _ if state.iter().eq(&self.states.packed[source]) => source,
-                Some((known, target)) if state.iter().eq(known) => target,
-                _ => self.states.packed.intern(state)?,
-            };
-            previous = Some((state, target));
+            let (state, marks) = self.rows[lane * stride..][..stride].split_at(self.states.width);
+            let key = self.keys.pop().expect("each lane was read");
+            let target = self.states.intern(&mut self.index, key, state, budget)?;
             self.edges.add(target, set::members(marks));
         }
         Ok(LOOKUP * lanes.count_ones() as usize)
@@ -175,10 +211,11 @@ impl Explorer {
     ) -> Result<(Graph, States), Stop> {
         let atoms: Vec<_> = task.table.atoms.iter().copied().collect();
         let mut solver = Solver::new(&system.circuit, &self.states.layout, &[], Wire::TRUE, &atoms);
-        let packed = self.states.packed.rows();
-        let mut sets = vec![FixedBitSet::with_capacity(packed.len()); atoms.len()];
-        for first in (0..packed.len()).step_by(64) {
-            let lanes = solver.solve_all(64.min(packed.len() - first), |at| &packed[first + at]);
+        let count = self.found();
+        let mut sets = vec![FixedBitSet::with_capacity(count); atoms.len()];
+        for first in (0..count).step_by(64) {
+            let lanes =
+                solver.solve_all(64.min(count - first), |at| self.states.packed(first + at));
             for (atom, set) in sets.iter_mut().enumerate() {
                 set::ones(lanes & solver.output(atom)).for_each(|lane| set.insert(first + lane));
             }

@@ -14,6 +14,7 @@ mod race;
 mod solver;
 mod system;
 
+use std::collections::BinaryHeap;
 use std::ops::Not;
 
 use omega_core::hash::HashMap;
@@ -90,16 +91,24 @@ pub(crate) enum Gate {
     Mux([Wire; 3]),
 }
 
+impl Gate {
+    pub fn operands(self) -> Option<[Wire; 3]> {
+        if let Self::Mux(operands) = self { Some(operands) } else { None }
+    }
+}
+
 /// Gates, each after its operands.
 #[derive(Clone)]
 pub(crate) struct Circuit {
     gates: Vec<Gate>,
+    /// For each gate, whether it depends on the next state.
+    looks_ahead: Vec<bool>,
     known: HashMap<Gate, Wire>,
 }
 
 impl Default for Circuit {
     fn default() -> Self {
-        Self { gates: vec![Gate::False], known: HashMap::default() }
+        Self { gates: vec![Gate::False], looks_ahead: vec![false], known: HashMap::default() }
     }
 }
 
@@ -115,6 +124,11 @@ impl Circuit {
     fn add(&mut self, gate: Gate) -> Wire {
         *self.known.entry(gate).or_insert_with(|| {
             self.gates.push(gate);
+            self.looks_ahead.push(match gate {
+                Gate::False => false,
+                Gate::Leaf(leaf) => leaf.next,
+                Gate::Mux(operands) => operands.iter().any(|wire| self.looks_ahead[wire.gate()]),
+            });
             Wire(u32::try_from(2 * (self.gates.len() - 1)).expect("readers limit the gates"))
         })
     }
@@ -203,21 +217,30 @@ impl Circuit {
 
     /// The gates that `roots` depend on, operands first.
     pub fn cone(&self, roots: impl IntoIterator<Item = Wire>) -> Vec<usize> {
-        let mut seen = FixedBitSet::with_capacity(self.len());
-        let mut cone: Vec<_> =
-            roots.into_iter().map(Wire::gate).filter(|&gate| !seen.put(gate)).collect();
-        let mut at = 0;
-        while let Some(&gate) = cone.get(at) {
-            if let Gate::Mux(operands) = self.gates[gate] {
-                cone.extend(operands.map(Wire::gate).into_iter().filter(|&gate| !seen.put(gate)));
+        // Operands come before their gate, so the copies of a gate leave the heap together.
+        let mut pending: BinaryHeap<_> = roots.into_iter().map(Wire::gate).collect();
+        let mut cone = Vec::new();
+        while let Some(gate) = pending.pop() {
+            if cone.len() * 2048 > self.len() {
+                return self.large_cone(cone.into_iter().chain(pending).chain([gate]).collect());
+            } else if cone.last() != Some(&gate) {
+                cone.push(gate);
+                pending.extend(self.gates[gate].operands().into_iter().flatten().map(Wire::gate));
             }
-            at += 1;
         }
-        if cone.len() * 256 > self.len() {
-            return seen.ones().collect();
-        }
-        cone.sort_unstable();
+        cone.reverse();
         cone
+    }
+
+    /// [`cone`](Self::cone) for gates that repay a set as large as the circuit.
+    fn large_cone(&self, mut pending: Vec<usize>) -> Vec<usize> {
+        let mut seen = FixedBitSet::with_capacity(self.len());
+        while let Some(gate) = pending.pop() {
+            if !seen.put(gate) {
+                pending.extend(self.gates[gate].operands().into_iter().flatten().map(Wire::gate));
+            }
+        }
+        seen.ones().collect()
     }
 
     /// The leaves that `roots` depend on.
@@ -269,6 +292,36 @@ impl Circuit {
             }
         }
         conjuncts
+    }
+
+    /// Splits `roots` also under conditions on the present state: `c -> a & b` gives `c -> a` and `c -> b`.
+    pub fn guarded_conjuncts(&mut self, roots: impl IntoIterator<Item = Wire>) -> Vec<Wire> {
+        let mut pending: Vec<_> =
+            self.conjuncts(roots).into_iter().map(|wire| (Wire::TRUE, wire)).collect();
+        // Shared gates could otherwise be split exponentially often.
+        let (mut conjuncts, mut splits) = (Vec::new(), 2 * self.len());
+        while let Some((guard, wire)) = pending.pop() {
+            let ahead = |wire: Wire| self.looks_ahead[wire.gate()];
+            // An equivalence stays whole.
+            let is_worthwhile =
+                |&[_, then, otherwise]: &[Wire; 3]| splits > 0 && ahead(wire) && then != !otherwise;
+            let operands = self.gates[wire.gate()].operands().filter(is_worthwhile);
+            splits = splits.saturating_sub(1);
+            match (operands, wire.is_negated()) {
+                (Some([a, b, Wire::FALSE]), false) => pending.extend([(guard, a), (guard, b)]),
+                (Some([a, b, Wire::FALSE]), true) if !ahead(b) => {
+                    pending.push((self.and(guard, b), !a))
+                }
+                (Some([condition, then, otherwise]), negate) if !ahead(condition) => {
+                    let branches = [(condition, then), (!condition, otherwise)];
+                    pending.extend(
+                        branches.map(|(own, wire)| (self.and(guard, own), wire.negated_if(negate))),
+                    );
+                }
+                _ => conjuncts.push(self.implies(guard, wire)),
+            }
+        }
+        self.conjuncts(conjuncts)
     }
 }
 

@@ -10,13 +10,13 @@ use omega_core::{Budget, Stop};
 use super::explore::Explorer;
 use super::{System, Task, Valuation};
 use crate::engine::{Checker, Mark, Sketch, Structure};
-use crate::symbolic::{Plan, Symbolic, with_stack};
+use crate::symbolic::{Plan, Stage, Symbolic, with_stack};
 use crate::{Engine, Options, Trace, Verdict};
 
 /// The first allowance: about a millisecond.
 const FIRST_TURN: u64 = 1 << 19;
-/// The longest turn that the symbolic engine gets ahead of time, without a look at its order.
-const MAX_TRY: u64 = 1 << 29;
+/// An explicit search that needs more work for a state is unlikely to win.
+const SLOW_STATE: u64 = 1 << 13;
 /// Past this many states, the explicit search leaves the race to save memory.
 const MAX_RACING_STATES: usize = 1 << 24;
 
@@ -52,7 +52,8 @@ pub(super) struct Extras {
 
 #[derive(Default)]
 pub(super) struct Findings {
-    pub answers: Vec<Finding>,
+    /// How many questions are answered.
+    answered: usize,
     pub vacuity: Option<Vacuity>,
     pub deadlock: Option<Run>,
     pub reachable: Option<BigUint>,
@@ -64,7 +65,11 @@ pub(super) struct Race<'a> {
     pub extras: Extras,
     pub options: Options,
     pub findings: Findings,
+    /// Takes the answer to each question, with its position, as soon as it is known.
+    pub deliver: &'a mut Deliver<'a>,
 }
+
+pub(super) type Deliver<'a> = dyn FnMut(&mut System, usize, Finding) -> Result<(), Stop> + 'a;
 
 impl Race<'_> {
     pub fn run(mut self, budget: &Budget) -> Result<Findings, Stop> {
@@ -89,7 +94,7 @@ impl Race<'_> {
         budget.enter("labelling");
         let bits = self.system.bit_count();
         let mut checker = Checker::new(graph, &self.task.table.nodes, self.task.fairness.clone());
-        let run = |_: &_, sketch: Sketch<_>| {
+        let run = |_: &_, sketch: Sketch<_>, _: &_| {
             Ok(sketch.map(
                 |&state| states.valuation(state, bits),
                 |_, &via, _| Move { via, inputs: None },
@@ -105,90 +110,68 @@ impl Race<'_> {
         explorer: &mut Option<Explorer>,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        let (mut plan, mut checker) = (None, None::<Checker<Symbolic>>);
-        let (mut allowance, mut is_confined, mut known) = (FIRST_TURN, false, 0);
         budget.enter("checking");
+
+        let (mut plan, mut last_turn) = (None, FIRST_TURN);
+        let symbolic = loop {
+            if explore(explorer, 0, last_turn, budget)? {
+                return Ok(false);
+            }
+            let before = budget.spent();
+            let begun = plan.map_or_else(|| Plan::new(self.system, self.task, budget), Ok)?;
+            match begun.turn(self.system, self.task, budget)? {
+                Stage::Planned(unfinished) => plan = Some(unfinished),
+                Stage::Built(symbolic) => break *symbolic,
+            }
+            last_turn = budget.spent() - before;
+        };
+        let mut checker =
+            Checker::new(symbolic, &self.task.table.nodes, self.task.fairness.clone());
+        let (mut allowance, mut is_confined) = (2 * FIRST_TURN, false);
         loop {
+            let before = budget.spent();
+            if !is_confined
+                && let Some(reachable) =
+                    budget.attempt(allowance, |budget| checker.structure.reachable(budget))?
+            {
+                budget.log(format_args!(
+                    "symbolic: the reachable states have {} nodes",
+                    reachable.size()
+                ));
+                checker.structure.confine(reachable, budget)?;
+                checker.forget();
+                is_confined = true;
+            }
+            let answered = self.findings.answered;
+            let share = if is_confined { 2 * allowance } else { allowance / 2 };
+            if budget
+                .attempt(share, |budget| self.ask(&mut checker, symbolic_run, budget))?
+                .is_some()
+            {
+                budget.log(format_args!("symbolic: done"));
+                return Ok(true);
+            }
+            let (symbolic, sets) = checker.needed(&self.task.questions[self.findings.answered..]);
+            let is_new = symbolic.tune(sets, self.system, budget.spent() - before, budget)?;
+            let (mut known, mut turn) = (0, budget.spent() - before);
             if let Some(search) = explorer {
-                // Whichever has found more states gets the longer turn.
-                let turn = match search.found() {
-                    found if allowance == FIRST_TURN || known / 16 <= found && found < known => {
-                        allowance
-                    }
-                    found if found >= known => 4 * allowance,
-                    _ if is_confined || search.is_starting() => allowance,
-                    _ => allowance / 4,
-                };
-                match search.advance(search.work.saturating_add(turn), budget) {
-                    Ok(true) => return Ok(false),
-                    Ok(false) if search.found() <= MAX_RACING_STATES => {}
-                    Ok(false) | Err(Stop::States(_)) => *explorer = None,
-                    Err(stop) => return Err(stop),
+                known = symbolic.count(&symbolic.visited()).try_into().unwrap_or(usize::MAX);
+                let needed = (known as u64)
+                    .saturating_mul(search.work_per_state())
+                    .saturating_sub(search.work);
+                if known > MAX_RACING_STATES {
+                    *explorer = None;
+                } else if is_confined {
+                    // What the explicit search needs is known now, so it waits until that is paid for.
+                    (known, turn) = (0, if needed / 2 < turn { needed.max(turn) } else { 0 });
                 }
             }
-            let plan = match &mut plan {
-                Some(plan) => plan,
-                none => none.insert(Plan::new(self.system, self.task, budget)?),
-            };
-            let fresh =
-                |built, task: &Task| Checker::new(built, &task.table.nodes, task.fairness.clone());
-            if checker.is_none() {
-                let share = if explorer.is_some() { 4 * allowance } else { u64::MAX };
-                let built = budget
-                    .attempt(share, |budget| Symbolic::new(self.system, self.task, plan, budget))?;
-                checker = built.map(|built| fresh(built, self.task));
+            if explore(explorer, known, turn, budget)? {
+                return Ok(false);
             }
-            if let Some(checker) = &mut checker {
-                if !is_confined
-                    && let Some(reachable) =
-                        budget.attempt(allowance, |budget| checker.structure.reachable(budget))?
-                {
-                    budget.log(format_args!(
-                        "symbolic: the reachable states have {} nodes",
-                        reachable.size()
-                    ));
-                    checker.structure.confine(reachable);
-                    checker.forget();
-                    is_confined = true;
-                }
-                if let Some(search) = explorer {
-                    known = checker
-                        .structure
-                        .count(&checker.structure.visited())
-                        .try_into()
-                        .unwrap_or(usize::MAX);
-                    if known > MAX_RACING_STATES {
-                        *explorer = None;
-                    } else if is_confined {
-                        // What the explicit search needs is known now, so one try of that length decides.
-                        allowance = allowance.max(
-                            (known as u64).saturating_mul(search.work_per_state()).min(MAX_TRY) / 4,
-                        );
-                    }
-                }
-                let share = match is_confined {
-                    true if explorer.is_none() => 8 * allowance,
-                    true => allowance,
-                    false => allowance / 2,
-                };
-                if budget
-                    .attempt(share, |budget| self.ask(checker, symbolic_run, budget))?
-                    .is_some()
-                {
-                    budget.log(format_args!("symbolic: done"));
-                    return Ok(true);
-                }
-                if let Some(better) = checker.structure.reordered(
-                    self.system,
-                    self.task,
-                    plan,
-                    share.max(allowance),
-                    budget,
-                )? {
-                    *checker = fresh(better, self.task);
-                }
-            }
-            allowance = (2 * allowance).min(1 << 56);
+            let has_advanced = is_new || self.findings.answered > answered;
+            allowance =
+                (allowance + if has_advanced { allowance / 4 } else { allowance }).min(1 << 56);
         }
     }
 
@@ -196,14 +179,14 @@ impl Race<'_> {
     fn ask<S: Structure>(
         &mut self,
         checker: &mut Checker<S>,
-        run: impl Fn(&S, Sketch<S::State>) -> Result<Run, Stop>,
+        run: impl Fn(&S, Sketch<S::State>, &Budget) -> Result<Run, Stop>,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        let Self { task, extras, options, findings, .. } = self;
+        let Self { system, task, extras, options, findings, deliver } = self;
         let deadlock = |checker: &Checker<S>, search| {
             checker
                 .deadlock(search, budget)?
-                .map(|sketch| run(&checker.structure, sketch))
+                .map(|sketch| run(&checker.structure, sketch, budget))
                 .transpose()
         };
         if checker.structure.is_empty(&checker.structure.initial()) && extras.deadlock {
@@ -216,19 +199,24 @@ impl Race<'_> {
                 return Ok(());
             }
         }
-        if extras.needs_fair_path
-            && checker.start(budget).map(|start| checker.structure.is_empty(&start))?
-        {
+        if extras.needs_fair_path && !checker.has_fair_path(budget)? {
             findings.deadlock = deadlock(checker, true)?;
             findings.vacuity = Some(Vacuity::NoFairPath);
             return Ok(());
         }
-        for &question in &task.questions[findings.answers.len()..] {
+        extras.needs_fair_path = false;
+        for &question in &task.questions[findings.answered..] {
             let satisfying = if options.count { checker.count(question, budget)? } else { None };
             let answer = checker.answer(question, budget)?;
-            let run = answer.trace.map(|sketch| run(&checker.structure, sketch)).transpose()?;
-            budget.log(format_args!("question {}: {}", findings.answers.len() + 1, answer.verdict));
-            findings.answers.push(Finding { verdict: answer.verdict, run, satisfying });
+            let run =
+                answer.trace.map(|sketch| run(&checker.structure, sketch, budget)).transpose()?;
+            budget.log(format_args!("question {}: {}", findings.answered + 1, answer.verdict));
+            deliver(
+                system,
+                findings.answered,
+                Finding { verdict: answer.verdict, run, satisfying },
+            )?;
+            findings.answered += 1;
         }
         if options.count {
             findings.reachable =
@@ -241,10 +229,41 @@ impl Race<'_> {
     }
 }
 
-fn symbolic_run(symbolic: &Symbolic, sketch: Sketch<Valuation>) -> Result<Run, Stop> {
+/// Gives the explicit search its turn, and says whether it has finished. The symbolic engine has
+/// found `known` states, and has had `work` for its own last turn.
+fn explore(
+    explorer: &mut Option<Explorer>,
+    known: usize,
+    work: u64,
+    budget: &Budget,
+) -> Result<bool, Stop> {
+    let Some(search) = explorer else { return Ok(false) };
+    let turn = match search.found() {
+        _ if search.work_per_state() > SLOW_STATE || search.is_starting() && search.work > 0 => {
+            work / 8
+        }
+        found if found >= known && known > 0 => 2 * work,
+        found if found >= known / 16 => work,
+        _ => work / 8,
+    };
+    match search.advance(search.work.saturating_add(turn), budget) {
+        Ok(true) => return Ok(true),
+        Ok(false) if search.found() <= MAX_RACING_STATES => {}
+        Ok(false) | Err(Stop::States(_)) => *explorer = None,
+        Err(stop) => return Err(stop),
+    }
+    Ok(false)
+}
+
+fn symbolic_run(
+    symbolic: &Symbolic,
+    sketch: Sketch<Valuation>,
+    budget: &Budget,
+) -> Result<Run, Stop> {
     let mut failure = Ok(());
     let run = sketch.map(Clone::clone, |from, &via, to| {
-        let inputs = symbolic.inputs(from, via, to).map_err(|stop| failure = Err(stop)).ok();
+        let inputs =
+            symbolic.inputs(from, via, to, budget).map_err(|stop| failure = Err(stop)).ok();
         Move { via, inputs }
     });
     failure.map(|()| run)

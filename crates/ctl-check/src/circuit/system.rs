@@ -131,6 +131,8 @@ pub(crate) struct System {
     pub justice: Vec<Wire>,
     /// A condition on states, and one on transitions.
     pub compassion: Vec<[Wire; 2]>,
+    /// The order of bits that sifting has last found, as a start for the next task.
+    pub proven_order: Vec<usize>,
 }
 
 /// Questions on a part of a system.

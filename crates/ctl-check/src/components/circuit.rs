@@ -59,6 +59,7 @@ impl Network {
     pub(super) fn check_circuit(
         &self,
         options: Options,
+        found: &mut dyn FnMut(usize, &crate::Outcome),
         budget: &Budget,
     ) -> Result<Report, Refusal> {
         let mut system = System::default();
@@ -143,6 +144,6 @@ impl Network {
             Ok(Property { claim, text: text.clone(), name: None, instance: String::new() })
         };
         let properties = self.properties.iter().map(property).collect::<Result<Vec<_>, Stop>>()?;
-        system.check(&properties, true, options, budget)
+        system.check(&properties, true, options, found, budget)
     }
 }

@@ -157,6 +157,7 @@ impl Network {
     pub(super) fn check_explicit(
         &self,
         options: Options,
+        found: &mut dyn FnMut(usize, &Outcome),
         budget: &Budget,
     ) -> Result<Report, Refusal> {
         let product = &Product::new(self);
@@ -184,7 +185,7 @@ impl Network {
             reachable: options.count.then(|| kripke.states().len().into()),
             ..Report::default()
         };
-        for (text, formula) in &self.properties {
+        for (at, (text, formula)) in self.properties.iter().enumerate() {
             let answer = kripke.check(formula, budget).map_err(refusal)?;
             report.properties.push(Outcome {
                 kind: Kind::Ctl,
@@ -199,6 +200,7 @@ impl Network {
                     None
                 },
             });
+            found(at, &report.properties[at]);
         }
         Ok(report)
     }

@@ -27,7 +27,7 @@ use omega_core::hash::{HashMap, IndexMap};
 use omega_core::set::FixedBitSet;
 use omega_core::{Budget, Id, Interner, ReadError, Source, SymbolId};
 
-use crate::{Engine, Formula, Lts, Options, Refusal, Report};
+use crate::{Engine, Formula, Lts, Options, Outcome, Refusal, Report};
 
 /// The work that the explicit engine gets, before `auto` lets the symbolic one compete.
 #[cfg(feature = "bdd")]
@@ -97,20 +97,34 @@ impl Network {
 
     /// Checks all properties. A deadlock is refused.
     pub fn check(&self, options: Options, budget: &Budget) -> Result<Report, Refusal> {
+        self.check_with(options, |_, _| {}, budget)
+    }
+
+    /// Checks all properties, and shows each to `found`, with its position, as soon as it is decided.
+    /// What `found` has seen stays true if a limit ends the work.
+    pub fn check_with(
+        &self,
+        options: Options,
+        mut found: impl FnMut(usize, &Outcome),
+        budget: &Budget,
+    ) -> Result<Report, Refusal> {
         match options.engine {
             #[cfg(feature = "bdd")]
-            Engine::Symbolic => self.check_circuit(options, budget),
+            Engine::Symbolic => self.check_circuit(options, &mut found, budget),
             #[cfg(feature = "bdd")]
             Engine::Auto if self.components.len() > 1 => {
-                let explicit = |budget: &_| match self.check_explicit(options, budget) {
-                    Err(Refusal::Stop(stop)) => Err(stop),
-                    result => Ok(result),
+                let explicit =
+                    |budget: &_| match self.check_explicit(options, &mut |_, _| {}, budget) {
+                        Err(Refusal::Stop(stop)) => Err(stop),
+                        result => Ok(result),
+                    };
+                let Some(report) = budget.attempt(HEAD_START, explicit)?.transpose()? else {
+                    return self.check_circuit(options, &mut found, budget);
                 };
-                budget
-                    .attempt(HEAD_START, explicit)?
-                    .unwrap_or_else(|| self.check_circuit(options, budget))
+                report.properties.iter().enumerate().for_each(|(at, outcome)| found(at, outcome));
+                Ok(report)
             }
-            Engine::Auto | Engine::Explicit => self.check_explicit(options, budget),
+            Engine::Auto | Engine::Explicit => self.check_explicit(options, &mut found, budget),
         }
     }
 

@@ -5,12 +5,14 @@
 //! characteristics of finite-state real-time systems", 1994.
 
 use num_bigint::BigUint;
-use omega_core::hash::{HashMap, HashSet};
+use omega_core::hash::{HashSet, IndexMap};
 use omega_core::{Budget, Id, Interner, Stop};
 
 use super::{Constraints, Mark, Sketch, Structure};
 use crate::Verdict;
 use crate::logic::{Core, CoreId};
+
+const MAX_WALK: usize = 100;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Question {
@@ -38,14 +40,14 @@ pub(crate) struct Checker<S: Structure> {
     pub(super) fairness: Constraints,
     sets: Vec<Option<S::Set>>,
     /// The fair core of each operand of `EG`, and under `None` that of all states.
-    cores: HashMap<Option<CoreId>, S::Set>,
+    cores: IndexMap<Option<CoreId>, S::Set>,
     fair: Option<S::Set>,
 }
 
 impl<S: Structure> Checker<S> {
     pub fn new(structure: S, formulas: &Interner<CoreId, Core>, fairness: Constraints) -> Self {
         let (formulas, sets) = (formulas.iter().copied().collect(), vec![None; formulas.len()]);
-        Self { structure, formulas, fairness, sets, cores: HashMap::default(), fair: None }
+        Self { structure, formulas, fairness, sets, cores: IndexMap::default(), fair: None }
     }
 
     /// Takes on the formulas that the table has gained.
@@ -60,6 +62,31 @@ impl<S: Structure> Checker<S> {
         self.sets.fill(None);
         self.cores.clear();
         self.fair = None;
+    }
+
+    /// The structure, and the sets that `questions` may still need. The others are forgotten.
+    #[cfg(feature = "bdd")]
+    pub fn needed(&mut self, questions: &[Question]) -> (&mut S, Vec<&mut S::Set>) {
+        let mut is_needed = vec![false; self.sets.len()];
+        for &question in questions {
+            match question {
+                Question::Ctl(a) | Question::Invariant(a) => is_needed[a.index()] = true,
+                Question::Minimum(a, b) | Question::Maximum(a, b) => {
+                    (is_needed[a.index()], is_needed[b.index()]) = (true, true);
+                }
+                Question::Unused(_) => {}
+            }
+        }
+        for (at, set) in self.sets.iter_mut().enumerate().rev() {
+            if is_needed[at] {
+                self.formulas[at].operands().for_each(|a| is_needed[a.index()] = true);
+            } else {
+                *set = None;
+            }
+        }
+        self.cores.retain(|of, _| of.is_none_or(|id| is_needed[id.index()]));
+        let sets = self.sets.iter_mut().flatten().chain(self.cores.values_mut());
+        (&mut self.structure, sets.chain(&mut self.fair).collect())
     }
 
     pub(super) fn core(&mut self, of: Option<CoreId>, budget: &Budget) -> Result<S::Set, Stop> {
@@ -102,6 +129,22 @@ impl<S: Structure> Checker<S> {
         self.fair(&self.structure.initial(), budget)
     }
 
+    /// Whether a fair path starts in an initial state. Without constraints, a short walk often shows one.
+    pub fn has_fair_path(&mut self, budget: &Budget) -> Result<bool, Stop> {
+        let (structure, mut walk) = (&self.structure, Vec::new());
+        let (all, is_worthwhile) =
+            (structure.all(), self.fairness.is_empty() && self.fair.is_none());
+        let mut next = structure.pick(&structure.initial()).filter(|_| is_worthwhile);
+        while let Some(state) = next.filter(|_| walk.len() < MAX_WALK) {
+            if walk.contains(&state) {
+                return Ok(true);
+            }
+            next = structure.successor(&state, None, &all, budget)?;
+            walk.push(state);
+        }
+        self.start(budget).map(|start| !self.structure.is_empty(&start))
+    }
+
     /// The states that satisfy `root`. On those with no fair path, only propositions have a meaning.
     pub fn label(&mut self, root: CoreId, budget: &Budget) -> Result<S::Set, Stop> {
         let mut pending = vec![root];
@@ -130,6 +173,8 @@ impl<S: Structure> Checker<S> {
     fn apply(&mut self, operator: Core, budget: &Budget) -> Result<S::Set, Stop> {
         match operator {
             Core::True => Ok(self.structure.all()),
+            // This holds wherever a fair path starts.
+            Core::Next(a) if self.formulas[a.index()] == Core::True => Ok(self.structure.all()),
             Core::Atom(atom) => self.structure.atom(atom, budget),
             Core::Not(a) => self.structure.minus(&self.structure.all(), self.labelled(a), budget),
             Core::And(a, b) => self.structure.and(self.labelled(a), self.labelled(b), budget),
@@ -190,8 +235,13 @@ impl<S: Structure> Checker<S> {
                 && let Core::Until(within, bad) = self.formulas[inner.index()]
                 && self.formulas[within.index()] == Core::True
             {
-                let bad = self.fair_label(bad, budget)?;
-                self.structure.reaches(&bad, budget)?.then(|| self.structure.initial())
+                // Fairness is dear, and matters only if a bad state is reached at all.
+                let bad = self.label(bad, budget)?;
+                let fails = (self.fair.is_some() || self.structure.reaches(&bad, budget)?) && {
+                    let bad = self.fair(&bad, budget)?;
+                    self.structure.reaches(&bad, budget)?
+                };
+                fails.then(|| self.structure.initial())
             } else {
                 let good = self.label(conjunct, budget)?;
                 let bad = self.structure.minus(&self.structure.initial(), &good, budget)?;
@@ -247,14 +297,21 @@ impl<S: Structure> Checker<S> {
             return Ok(Verdict::Undefined);
         }
         let others = self.structure.minus(&self.structure.reachable(budget)?, &to, budget)?;
-        // The states that can stay out of `to` for `steps` steps.
-        let (mut away, mut steps) = (self.fair(&others, budget)?, 0);
-        while !self.structure.is_empty(&self.structure.and(&away, &from, budget)?) {
-            let longer = self.structure.pre(&away, None, &away, budget)?;
-            if longer == away {
+        let others = self.fair(&others, budget)?;
+        let structure = &self.structure;
+        // Where a path can be after `steps` steps without having arrived.
+        let (mut away, mut steps) = (structure.and(&from, &others, budget)?, 0usize);
+        // If all states of an earlier such set come again, they lie on or after a cycle.
+        let mut awaited = away.clone();
+        while !structure.is_empty(&away) {
+            (away, steps) =
+                (structure.and(&structure.post(&away, budget)?, &others, budget)?, steps + 1);
+            awaited = structure.minus(&awaited, &away, budget)?;
+            if structure.is_empty(&awaited) {
                 return Ok(Verdict::Infinity);
+            } else if steps.is_power_of_two() {
+                awaited = away.clone();
             }
-            (away, steps) = (longer, steps + 1);
         }
         Ok(Verdict::Steps(steps))
     }

@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use omega_core::{Budget, Stop, define_id};
 
 pub(crate) use checker::{Checker, Question};
-pub(crate) use graph::{Edges, Graph};
+pub(crate) use graph::{Edges, Graph, Key, StateIndex};
 
 use crate::logic::AtomId;
 
@@ -72,6 +72,9 @@ pub(crate) trait Structure {
         to: &Self::Set,
         budget: &Budget,
     ) -> Result<Self::Set, Stop>;
+
+    /// The successors of `set`.
+    fn post(&self, set: &Self::Set, budget: &Budget) -> Result<Self::Set, Stop>;
 
     /// The states with a finite path through `within` to `goal`.
     fn until(

@@ -1,16 +1,17 @@
 //! Explores a [`Model`], and checks formulas on its graph.
 
-use std::hash::BuildHasher as _;
-
-use hashbrown::hash_table::{Entry, HashTable};
-use omega_core::hash::BuildHasher;
 use omega_core::set::FixedBitSet;
 use omega_core::{Budget, Id, StateId, Stop};
 
 use super::{Fairness, Model};
-use crate::engine::{Checker, Constraints, Edges, Graph, Mark, Question, Sketch, Structure};
+use crate::engine::{
+    Checker, Constraints, Edges, Graph, Mark, Question, Sketch, StateIndex, Structure,
+};
 use crate::logic::{CoreId, Table};
 use crate::{Formula, Path, Trace, Verdict};
+
+/// How many successors are looked up together.
+const BATCH: usize = 256;
 
 /// Why a [`Model`] with states `S` and actions `A` gets no verdict.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -66,42 +67,52 @@ impl<'a, M: Model> Kripke<'a, M> {
     /// Searches the states breadth first, and stops at the first deadlock.
     pub fn explore(model: &'a M, fairness: Fairness<'a, M>, budget: &Budget) -> Outcome<Self, M> {
         budget.enter("exploring");
-        // Unlike an `Interner`, this needs five bytes a slot beside the states, and is dropped after the search.
-        let (mut states, mut ids) = (Vec::<M::State>::new(), HashTable::<StateId>::new());
-        let mut intern = |states: &mut Vec<M::State>, state: M::State| {
-            let hash = |id: &StateId| BuildHasher.hash_one(&states[id.index()]);
-            match ids.entry(BuildHasher.hash_one(&state), |id| states[id.index()] == state, hash) {
-                Entry::Occupied(known) => Ok(*known.get()),
-                Entry::Vacant(free) => {
-                    let id = *free.insert(StateId::new(states.len())?).get();
-                    states.push(state);
-                    budget.check_states(states.len()).map(|()| id)
-                }
+        let (mut states, mut index) = (Vec::<M::State>::new(), StateIndex::default());
+        let intern = |states: &mut Vec<M::State>, index: &mut StateIndex, key, state| {
+            let id = index.intern(key, |id| states[id.index()] == state, budget)?;
+            if id.index() == states.len() {
+                states.push(state);
             }
+            Ok::<_, Stop>(id)
         };
         for state in model.initial_states() {
-            intern(&mut states, state)?;
+            let key = index.key(&state);
+            intern(&mut states, &mut index, key, state)?;
             budget.spend(16)?;
         }
         let (initial, mut edges) = (states.len(), Edges::new(fairness.constraints.len()));
-        let (mut moves, mut deadlock) = (Vec::new(), None);
-        while let Some(source) = states.get(edges.closed()).cloned() {
-            if deadlock.is_none() {
-                model.successors(&source, &mut moves);
-                deadlock = moves.is_empty().then(|| StateId::at(edges.closed()));
+        let (mut moves, mut degrees, mut keys) = (Vec::new(), Vec::new(), Vec::new());
+        let mut deadlock = None;
+        while edges.closed() < states.len() {
+            for (source, state) in states.iter().enumerate().skip(edges.closed()).take(BATCH) {
+                let before = moves.len();
+                if deadlock.is_none() {
+                    model.successors(state, &mut moves);
+                    deadlock = (moves.len() == before).then(|| StateId::at(source));
+                }
+                degrees.push(moves.len() - before);
+                // Those of the state before, which have been written by now.
+                keys.extend(moves[keys.len()..before].iter().map(|(_, target)| index.key(target)));
+                budget.spend(16 * (1 + moves.len() - before))?;
+                if moves.len() >= BATCH {
+                    break;
+                }
             }
-            budget.spend(16 * (1 + moves.len()))?;
-            for (action, target) in moves.drain(..) {
-                let met = fairness
-                    .constraints
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, (_, often))| often(&source, &action));
-                edges.add(intern(&mut states, target)?, met.map(|(mark, _)| mark));
+            keys.extend(moves[keys.len()..].iter().map(|(_, target)| index.key(target)));
+            let mut batch = moves.drain(..).zip(keys.drain(..));
+            for degree in degrees.drain(..) {
+                for ((action, target), key) in batch.by_ref().take(degree) {
+                    let target = intern(&mut states, &mut index, key, target)?;
+                    let (source, constraints) =
+                        (&states[edges.closed()], fairness.constraints.iter());
+                    let met =
+                        constraints.enumerate().filter(|(_, (_, often))| often(source, &action));
+                    edges.add(target, met.map(|(mark, _)| mark));
+                }
+                edges.close_state();
             }
-            edges.close_state();
         }
-        drop(ids);
+        drop(index);
 
         let (mut table, mut constraints) = (Table::default(), Constraints::default());
         for ((request, _), mark) in

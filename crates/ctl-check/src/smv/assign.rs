@@ -3,8 +3,9 @@
 use omega_core::hash::{HashMap, IndexMap};
 use omega_core::{Id, ReadError};
 
-use super::scope::{Entity, ScopeId};
+use super::scope::{Entity, Key, ScopeId};
 use super::syntax::{Expr, ExprId};
+use super::term::Term;
 use super::{Compiler, Context, Reads};
 use crate::circuit::{Leaf, Role, Rule, VariableId, Wire};
 
@@ -29,15 +30,38 @@ impl Compiler<'_, '_> {
             }
             _ => (Time::Always, left),
         };
+        let [(Wire::TRUE, target)] = self.places(name, context)?.0[..] else {
+            let cause = format!(
+                "{} needs a constant index within the array to be assigned",
+                program.quote(name)
+            );
+            return Err(program.error(name, cause));
+        };
+        let term = self.evaluate(right, context)?;
+        self.assign_to(target, time, &term, [left, name, right])
+    }
+
+    fn assign_to(
+        &mut self,
+        target: Entity,
+        time: Time,
+        term: &Term,
+        places @ [left, name, right]: [ExprId; 3],
+    ) -> Result<(), ReadError> {
+        let program = self.program;
         let refuse =
             |cause: &str| Err(program.error(name, format!("{} {cause}", program.quote(name))));
-        let target = match self.places(name, context)?.0[..] {
-            [(Wire::TRUE, Entity::Variable(target))] => target,
-            [(_, Entity::Scope(_))] => {
-                return refuse("is a whole instance or array, and assigning one is not supported");
+        let target = match target {
+            Entity::Variable(target) => target,
+            Entity::Scope(array) if !self.scopes[array.index()].indices.is_empty() => {
+                let indices = self.scopes[array.index()].indices.clone();
+                return indices.iter().try_for_each(|&index| {
+                    let value = self.element((term, right), indices.len(), index)?;
+                    let element = self.members[&(array, Key::Index(index))];
+                    self.nested(name, |this| this.assign_to(element, time, &value, places))
+                });
             }
-            [_] => return refuse("is no variable, so it cannot be assigned"),
-            _ => return refuse("needs a constant index within the array to be assigned"),
+            _ => return refuse("is no variable, so it cannot be assigned"),
         };
         let clashes = |(other, ..): &(Time, _, _)| {
             *other == time || *other == Time::Always || time == Time::Always
@@ -49,8 +73,8 @@ impl Compiler<'_, '_> {
         } else if self.assignments.get(&target).is_some_and(|earlier| earlier.iter().any(clashes)) {
             return refuse("is assigned twice");
         }
-        let (term, next) = (self.evaluate(right, context)?, matches!(time, Time::Next(_)));
-        let (rule, fault) = self.rule(target, next, &term, right)?;
+        let next = matches!(time, Time::Next(_));
+        let (rule, fault) = self.rule(target, next, term, right)?;
         self.admit(rule.wires(), if next { Reads::Step } else { Reads::State }, right)?;
         self.obligations.push(fault);
         self.assignments.entry(target).or_default().push((time, rule, left));

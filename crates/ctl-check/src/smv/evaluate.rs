@@ -1,6 +1,6 @@
 //! Checks the types of expressions, and compiles them to wires.
 
-use omega_core::{ReadError, Stop};
+use omega_core::{Id, ReadError, Stop};
 
 use super::fault::FaultId;
 use super::number::Number;
@@ -8,14 +8,14 @@ use super::scope::{Entity, ScopeId};
 use super::syntax::{Expr, ExprId};
 use super::term::{Part, Sort, Term};
 use super::{Compiler, Context, MAX_GATES, MAX_WIDTH};
-use crate::circuit::arithmetic::{resized, sign};
+use crate::circuit::arithmetic::sign;
 use crate::circuit::{Role, Wire, constant};
 
 /// A range that stands left of `in` is taken member by member, and has fewer than these.
 const MAX_MEMBERS: i128 = 1 << 16;
 
 /// An operand, with its place for messages.
-type Operand<'a> = (&'a Term, ExprId);
+pub(super) type Operand<'a> = (&'a Term, ExprId);
 
 impl<'s> Compiler<'_, 's> {
     pub fn evaluate(&mut self, at: ExprId, context: Context) -> Result<Term, ReadError> {
@@ -23,7 +23,10 @@ impl<'s> Compiler<'_, 's> {
         if self.system.circuit.len() > MAX_GATES {
             return Err(Stop::Capacity { of: "gates", limit: MAX_GATES as u64 }.into());
         }
-        self.nested(at, |this| this.compile(at, context))
+        let gates = self.system.circuit.len();
+        let term = self.nested(at, |this| this.compile(at, context));
+        self.budget.spend((self.system.circuit.len() - gates).min(1 << 16))?;
+        term
     }
 
     /// The value of a constant expression.
@@ -108,35 +111,35 @@ impl<'s> Compiler<'_, 's> {
 
     fn reference(&mut self, at: ExprId, context: Context) -> Result<Term, ReadError> {
         let (places, fault) = self.places(at, context)?;
-        let mut branches = Vec::new();
-        for (guard, entity) in places {
-            let term = match entity {
-                Entity::Variable(id) if context.next && self.system[id].role == Role::Input => {
-                    return Err(self.program.error(at, "an input has no next value"));
-                }
-                Entity::Variable(id) => self.variable(id, context.next),
-                Entity::Symbol(name) => Term::new(Sort::Symbolic, Part::Symbol(name.into())),
-                Entity::Running(_) if context.next => {
-                    return Err(self
-                        .program
-                        .error(at, "`running` is an input, and has no next value"));
-                }
-                Entity::Running(process) => self.running(process).into(),
-                Entity::Expression(body, scope) => {
-                    self.definition(body, Context { scope, ..context }, at)?
-                }
-                Entity::Scope(_) => {
-                    let cause = format!(
-                        "{} is a whole instance or array, which is not supported as a value",
-                        self.program.quote(at)
-                    );
-                    return Err(self.program.error(at, cause));
-                }
-            };
-            branches.push((guard, term, at));
-        }
+        let branch = |(guard, entity)| Ok((guard, self.value(entity, context.next, at)?, at));
+        let mut branches = places.into_iter().map(branch).collect::<Result<Vec<_>, ReadError>>()?;
         let term = if branches.len() == 1 { branches.remove(0).1 } else { self.choose(&branches)? };
         Ok(Term { fault: self.either(fault, term.fault), ..term })
+    }
+
+    /// The value of what `at` refers to.
+    pub fn value(&mut self, entity: Entity, next: bool, at: ExprId) -> Result<Term, ReadError> {
+        let symbol = |name: &str| Term::new(Sort::Symbolic, Part::Symbol(name.into()));
+        let cause = match (entity, &self.program[at]) {
+            (Entity::Variable(id), _) if next && self.system[id].role == Role::Input => {
+                "is an input, and has no next value"
+            }
+            (Entity::Running(_), _) if next => "is an input, and has no next value",
+            (Entity::Variable(id), _) => return Ok(self.variable(id, next)),
+            (Entity::Running(process), _) => return Ok(self.running(process).into()),
+            (Entity::Symbol(name), _) => return Ok(symbol(name)),
+            (Entity::Expression(body, scope), _) => {
+                return self.definition(body, Context { scope, next }, at);
+            }
+            (Entity::Scope(_), Expr::Name(name)) if self.symbols.contains(name) => {
+                return Ok(symbol(name));
+            }
+            (Entity::Scope(scope), _) => match self.scopes[scope.index()].indices.len() {
+                0 => "is an instance of a module, and has no value",
+                length => return Ok(Term::new(Sort::Array(length), Part::Array(scope, next))),
+            },
+        };
+        Err(self.program.error(at, format!("{} {cause}", self.program.quote(at))))
     }
 
     /// The value of a definition or an argument that `at` uses. Each is compiled once.
@@ -161,6 +164,11 @@ impl<'s> Compiler<'_, 's> {
     }
 
     fn set(&mut self, members: Vec<(Term, ExprId)>) -> Result<Term, ReadError> {
+        if let Some((array, at)) =
+            members.iter().find(|(term, _)| matches!(term.sort, Sort::Array(_)))
+        {
+            return Err(self.mismatch(*at, "a single value", array));
+        }
         let widen = |(mut term, at): (Term, ExprId)| {
             term.many.append(&mut term.one);
             (Wire::TRUE, Term { is_set: Some(Wire::TRUE), ..term }, at)
@@ -190,14 +198,14 @@ impl<'s> Compiler<'_, 's> {
     }
 
     /// The wires of a word, and whether it is signed.
-    fn word(&self, (term, at): Operand) -> Result<(Vec<Wire>, bool), ReadError> {
+    pub fn word(&self, (term, at): Operand) -> Result<(Vec<Wire>, bool), ReadError> {
         match term.sort {
             Sort::Word { signed, .. } => Ok((self.bits(term, term.sort, at)?, signed)),
             _ => Err(self.mismatch(at, "a word", term)),
         }
     }
 
-    fn binary(
+    pub fn binary(
         &mut self,
         operator: &str,
         a: Operand,
@@ -229,6 +237,9 @@ impl<'s> Compiler<'_, 's> {
                     _ => circuit.iff(a, b).negated_if(operator == "xor"),
                 };
                 Term::new(sort, Part::Bits(left.into_iter().zip(right).map(bit).collect()))
+            }
+            "=" | "!=" if matches!(a.0.sort, Sort::Array(_)) => {
+                self.compare_arrays(operator, a, b, at)?
             }
             "=" | "!=" | "in" => self.compare(operator, a, b)?.negated_if(operator == "!=").into(),
             "<" | ">=" => self.less(a, b)?.negated_if(operator == ">=").into(),
@@ -265,15 +276,18 @@ impl<'s> Compiler<'_, 's> {
         Ok(Term { fault, family: family.filter(|_| result.sort != Sort::Boolean), ..result })
     }
 
-    fn sized(&self, signed: bool, bits: Vec<Wire>, at: ExprId) -> Result<Term, ReadError> {
+    pub fn sized(&self, signed: bool, bits: Vec<Wire>, at: ExprId) -> Result<Term, ReadError> {
         match bits.len() {
             1..=MAX_WIDTH => Ok(Term::word(signed, bits)),
             _ => Err(self.program.error(at, format!("a word has from 1 to {MAX_WIDTH} bits"))),
         }
     }
 
-    fn compare(&mut self, operator: &str, a: Operand, b: Operand) -> Result<Wire, ReadError> {
+    pub fn compare(&mut self, operator: &str, a: Operand, b: Operand) -> Result<Wire, ReadError> {
         a.0.sort.join(b.0.sort).ok_or_else(|| self.mismatch(b.1, a.0.sort, b.0))?;
+        if let Sort::Array(_) = a.0.sort {
+            return Err(self.mismatch(a.1, "a single value", a.0));
+        }
         if let Some((set, at)) =
             [a, b].into_iter().find(|(term, _)| term.is_set.is_some() && operator != "in")
         {
@@ -305,7 +319,7 @@ impl<'s> Compiler<'_, 's> {
         Ok(!self.system.circuit.any(missing))
     }
 
-    fn less(&mut self, a: Operand, b: Operand) -> Result<Wire, ReadError> {
+    pub fn less(&mut self, a: Operand, b: Operand) -> Result<Wire, ReadError> {
         if let Sort::Word { signed, .. } = a.0.sort {
             let (a, b, circuit) =
                 (self.word(a)?.0, self.bits(b.0, a.0.sort, b.1)?, &mut self.system.circuit);
@@ -347,121 +361,6 @@ impl<'s> Compiler<'_, 's> {
         let is_zero = self.member(&b.0.one, &zero(b.0.sort).one);
         Ok(Term { fault: self.fault(is_zero, b.1, "this divisor can be zero"), ..result })
     }
-
-    fn call(
-        &mut self,
-        name: &str,
-        arguments: &[ExprId],
-        at: ExprId,
-        context: Context,
-    ) -> Result<Term, ReadError> {
-        let arity = match name {
-            "next" | "abs" | "bool" | "word1" | "toint" | "signed" | "unsigned" | "sizeof"
-            | "floor" => 1,
-            "min" | "max" | "extend" | "resize" | "uwconst" | "swconst" => 2,
-            "count" => arguments.len(),
-            "init" => {
-                return Err(self
-                    .program
-                    .error(at, "`init` can only stand on the left of an assignment"));
-            }
-            _ => {
-                return Err(self
-                    .program
-                    .error(at, format!("the function `{name}` is not supported")));
-            }
-        };
-        if arguments.len() != arity {
-            return Err(self.program.error(
-                at,
-                format!(
-                    "`{name}` takes {}",
-                    if arity == 1 { "one argument" } else { "two arguments" }
-                ),
-            ));
-        } else if name == "next" && context.next {
-            return Err(self.program.error(at, "`next` cannot be nested"));
-        }
-        let term = self
-            .evaluate(arguments[0], Context { next: context.next || name == "next", ..context })?;
-        let a = (&term, arguments[0]);
-        let result: Term = match name {
-            "next" => return Ok(term),
-            "abs" | "min" | "max" => {
-                let (other, place) = match name {
-                    "abs" => (self.binary("-", (&zero(term.sort), a.1), a, at)?, a.1),
-                    _ => (self.evaluate(arguments[1], context)?, arguments[1]),
-                };
-                let fault = self.either(term.fault, other.fault);
-                let bar = if name == "abs" { zero(term.sort) } else { other.clone() };
-                let is_first = self.less(a, (&bar, place))?.negated_if(name != "min");
-                return Ok(Term {
-                    fault,
-                    ..self.choose(&[(is_first, term.clone(), a.1), (!is_first, other, place)])?
-                });
-            }
-            "count" => {
-                let (mut total, mut fault) = (Number::from(0), FaultId::NONE);
-                for &argument in arguments {
-                    let term = if argument == a.1 {
-                        term.clone()
-                    } else {
-                        self.evaluate(argument, context)?
-                    };
-                    let one = Number::new(&[self.truth(&term, argument)?, Wire::FALSE], 0, 1);
-                    (total, fault) = (
-                        self.system.circuit.plus(&total, &one, false),
-                        self.either(fault, term.fault),
-                    );
-                }
-                return Ok(Term { fault, ..total.into() });
-            }
-            "bool" if term.sort == Sort::Boolean => term.clone(),
-            "bool" => (!self
-                .compare("=", (&zero(term.sort), a.1), a)
-                .and_then(|same| self.index(a.0, a.1).map(|_| same))?)
-            .into(),
-            "word1" => Term::word(false, vec![self.truth(a.0, a.1)?]),
-            "toint" if term.sort == Sort::Boolean => {
-                Number::new(&[self.truth(a.0, a.1)?, Wire::FALSE], 0, 1).into()
-            }
-            "toint" => self.index(a.0, a.1)?.into(),
-            "floor" => self.number(a.0, a.1)?.into(),
-            "signed" | "unsigned" => Term::word(name == "signed", self.word(a)?.0),
-            "sizeof" => return Ok(Number::from(self.word(a)?.0.len() as i128).into()),
-            "uwconst" | "swconst" => {
-                let (value, width) =
-                    (self.integer(a.1, context.scope)?, self.width(arguments[1], context.scope)?);
-                if name == "uwconst" && value >> width.min(127) != 0 {
-                    return Err(self
-                        .program
-                        .error(a.1, format!("{value} does not fit in an unsigned word[{width}]")));
-                }
-                Term::word(name == "swconst", constant(value, width))
-            }
-            "extend" => {
-                let ((bits, signed), extra) =
-                    (self.word(a)?, self.integer(arguments[1], context.scope)?);
-                let width =
-                    usize::try_from(extra).map_or(0, |extra| bits.len() + extra.min(MAX_WIDTH));
-                self.sized(signed, resized(&bits, width, signed), at)?
-            }
-            _ => {
-                let ((bits, signed), width) =
-                    (self.word(a)?, self.width(arguments[1], context.scope)?);
-                let mut cut = resized(&bits, width, signed);
-                if signed {
-                    cut[width - 1] = sign(&bits);
-                }
-                Term::word(signed, cut)
-            }
-        };
-        Ok(Term {
-            fault: term.fault,
-            family: term.family.filter(|_| result.sort != Sort::Boolean),
-            ..result
-        })
-    }
 }
 
 /// The sort that a logical operator needs, given its first operand.
@@ -469,7 +368,7 @@ fn logical(sort: Sort) -> Sort {
     if matches!(sort, Sort::Word { .. }) { sort } else { Sort::Boolean }
 }
 
-fn zero(sort: Sort) -> Term {
+pub(super) fn zero(sort: Sort) -> Term {
     match sort {
         Sort::Word { signed, width } => Term::word(signed, vec![Wire::FALSE; width]),
         _ => Number::from(0).into(),

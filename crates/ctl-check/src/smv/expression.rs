@@ -5,7 +5,7 @@ use omega_core::{Id, ReadError};
 
 use super::syntax::{Expr, ExprId, Located, Program};
 use super::token::Token;
-use super::{MAX_BOUND, MAX_WIDTH};
+use super::{MAX_BOUND, MAX_DEPTH, MAX_WIDTH};
 use crate::Kind;
 
 /// The words that begin a section, and so end an expression.
@@ -105,13 +105,17 @@ impl<'p, 's> Reader<'p, 's> {
             Expr::Binary(_, a, b) => temporal(a) || temporal(b),
             _ => false,
         };
+        let depth =
+            expr.operands().map(|id| self.program.exprs[id.index()].depth + 1).max().unwrap_or(0);
         self.program.exprs.push(Located {
+            depth,
             expr,
             source: self.tokens.source(),
             span: start..self.end,
             is_temporal,
         });
-        Ok(ExprId::new(self.program.exprs.len() - 1)?)
+        let id = ExprId::new(self.program.exprs.len() - 1)?;
+        if depth as usize > MAX_DEPTH { Err(self.program.too_deep(id)) } else { Ok(id) }
     }
 
     fn number(&mut self) -> Result<i128, ReadError> {

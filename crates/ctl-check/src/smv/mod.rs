@@ -21,10 +21,13 @@
 //!
 //! Reading parses the text, instantiates its modules, and compiles them to a Boolean circuit.
 
+mod array;
 mod assign;
 mod evaluate;
 mod expression;
 mod fault;
+mod function;
+mod name;
 mod number;
 mod parse;
 mod property;
@@ -44,7 +47,7 @@ use syntax::{Expr, ExprId, Item, Program, Specification};
 use term::Term;
 
 use crate::circuit::{Domain, Property, Role, System, VariableId, Wire};
-use crate::{Options, Refusal, Report, Value};
+use crate::{Options, Outcome, Refusal, Report, Value};
 
 /// The most bits in a word.
 pub const MAX_WIDTH: usize = 128;
@@ -52,7 +55,11 @@ pub const MAX_WIDTH: usize = 128;
 pub const MAX_BOUND: usize = 10_000;
 /// How deep expressions, definitions and modules may nest, all together.
 pub const MAX_DEPTH: usize = 200_000;
-const MAX_SCOPES: usize = 1 << 20;
+/// The longest full name of an instance or an array, which also bounds how deep they nest.
+const MAX_NAME: usize = 2000;
+const MAX_SCOPES: usize = 1 << 18;
+/// The most declarations, definitions, assignments, constraints and properties, in all instances.
+const MAX_ITEMS: usize = 1 << 22;
 const MAX_GATES: usize = 1 << 27;
 
 /// An SMV model with its properties, free of errors of syntax, type and range.
@@ -85,14 +92,25 @@ impl Model {
             return Err(program.error(parameter, "`main` cannot have parameters"));
         }
         let mut compiler = Compiler::new(&program, budget);
-        let top = compiler.new_scope(String::new(), 0)?;
+        let top = compiler.new_scope(String::new(), 0, main.name)?;
         compiler.instantiate(main, top, main.name)?;
         compiler.finish(&formulas, top)
     }
 
     /// Checks all properties.
     pub fn check(&self, options: Options, budget: &Budget) -> Result<Report, Refusal> {
-        self.system.clone().check(&self.properties, false, options, budget)
+        self.check_with(options, |_, _| {}, budget)
+    }
+
+    /// Checks all properties, and shows each to `found`, with its position, as soon as it is decided.
+    /// What `found` has seen stays true if a limit ends the work.
+    pub fn check_with(
+        &self,
+        options: Options,
+        mut found: impl FnMut(usize, &Outcome),
+        budget: &Budget,
+    ) -> Result<Report, Refusal> {
+        self.system.clone().check(&self.properties, false, options, &mut found, budget)
     }
 }
 
@@ -117,6 +135,9 @@ struct Compiler<'b, 's> {
     budget: &'b Budget,
     system: System,
     depth: usize,
+    item_count: usize,
+    /// The sum of the bounds of temporal operators.
+    unrolled: usize,
 
     scopes: Vec<Scope>,
     members: HashMap<(ScopeId, Key<'s>), Entity<'s>>,
@@ -129,9 +150,12 @@ struct Compiler<'b, 's> {
     selector: Option<VariableId>,
     /// All but the declarations, for each instance.
     items: Vec<(&'s Item<'s>, ScopeId)>,
-    open_modules: Vec<ExprId>,
+    open_modules: HashSet<ExprId>,
     open_definitions: HashSet<(ExprId, ScopeId)>,
     definitions: HashMap<(ExprId, Context), Term>,
+    aliases: HashMap<(ExprId, Context), name::Places<'s>>,
+    /// The members of variables: flattened files may declare both `a` and `a.b`.
+    annexes: HashMap<VariableId, ScopeId>,
 
     assignments: Assignments,
     /// What the right side of each assignment reads.
@@ -148,6 +172,8 @@ impl<'b, 's> Compiler<'b, 's> {
             budget,
             system: System::default(),
             depth: 0,
+            item_count: 0,
+            unrolled: 0,
             scopes: Vec::new(),
             members: HashMap::default(),
             literals: HashMap::default(),
@@ -156,9 +182,11 @@ impl<'b, 's> Compiler<'b, 's> {
             processes: vec!["main".to_owned()],
             selector: None,
             items: Vec::new(),
-            open_modules: Vec::new(),
+            open_modules: HashSet::default(),
             open_definitions: HashSet::default(),
             definitions: HashMap::default(),
+            aliases: HashMap::default(),
+            annexes: HashMap::default(),
             assignments: Assignments::default(),
             sources: HashMap::default(),
             faults: vec![Fault {

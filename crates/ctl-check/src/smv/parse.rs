@@ -188,19 +188,17 @@ impl<'s> Reader<'_, 's> {
     }
 
     fn specification(&mut self, kind: Kind) -> Result<Specification<'s>, ReadError> {
-        let name = self.eat("NAME").then(|| self.name("the name of the property")).transpose()?;
-        if name.is_some() {
+        let mut name = None;
+        if self.eat("NAME") {
+            let start = self.tokens.span().start;
+            self.expression()?;
+            name = Some(&self.tokens.source().text()[start..self.end]);
             self.expect(":=")?;
         }
         let start = self.tokens.span().start;
         self.logic = kind;
         let formula = self.expression()?;
         self.logic = Kind::Invariant;
-        if self.peek() == "IN" {
-            return Err(self
-                .tokens
-                .error("a property with `IN` is not supported; move it into the module"));
-        }
         // Each gap between tokens, comments included, becomes one space.
         let (mut text, mut end) = (String::new(), 0);
         let mut lexer =
@@ -209,6 +207,7 @@ impl<'s> Reader<'_, 's> {
             text.extend([if lexer.span().start > end { " " } else { "" }, lexer.slice()]);
             end = lexer.span().end;
         }
-        Ok(Specification { kind, name, text, formula })
+        let instance = self.eat("IN").then(|| self.expression()).transpose()?;
+        Ok(Specification { kind, name, text, formula, instance })
     }
 }

@@ -11,6 +11,8 @@ use crate::circuit::{Temporal, Tense};
 use crate::logic::{Node, NodeId};
 use crate::{Formula, Kind, Quantifier};
 
+const MAX_UNROLLED: usize = 1_000_000;
+
 impl Compiler<'_, '_> {
     pub fn property(
         &mut self,
@@ -18,6 +20,7 @@ impl Compiler<'_, '_> {
         scope: ScopeId,
     ) -> Result<Property, ReadError> {
         let at = specification.formula;
+        let scope = specification.instance.map_or(Ok(scope), |name| self.instance(name, scope))?;
         let claim = match (specification.kind, &self.program[at]) {
             (Kind::Ctl, _) => Claim::Ctl(self.ctl_formula(at, scope)?),
             (Kind::Invariant, _) => Claim::Invariant(self.predicate(at, scope, Reads::Step)?),
@@ -48,6 +51,18 @@ impl Compiler<'_, '_> {
     fn ctl_formula(&mut self, at: ExprId, scope: ScopeId) -> Result<Formula<Wire>, ReadError> {
         let mut formula = Formula::empty();
         self.ctl(at, scope, &mut formula).map(|_| formula)
+    }
+
+    /// Counts the steps that the bound of `at` is written out to.
+    fn unroll(&mut self, steps: usize, at: ExprId) -> Result<(), ReadError> {
+        self.unrolled += steps;
+        if self.unrolled > MAX_UNROLLED {
+            return Err(self.program.error(
+                at,
+                format!("the bounds of all temporal operators add up to more than {MAX_UNROLLED}"),
+            ));
+        }
+        Ok(())
     }
 
     fn no_connective(&self, operator: &str, at: ExprId) -> ReadError {
@@ -84,6 +99,7 @@ impl Compiler<'_, '_> {
                 let (left, right) = (left.map(&mut operand).transpose()?, operand(right)?);
                 match (&operator[1..], left, bounds) {
                     (operator, _, Some((low, high))) => {
+                        self.unroll(high, at)?;
                         let mut rest = right;
                         for step in (0..high).rev() {
                             rest = formula.push(Node::Next(paths, rest))?;
@@ -140,6 +156,7 @@ impl Compiler<'_, '_> {
         let b = if is_dual || operator == "->" { formula.push(Tense::Not(right))? } else { right };
         let result = match (operator, bounds) {
             (_, Some((low, high))) => {
+                self.unroll(high, at)?;
                 let (mut rest, absent) = (b, formula.push(Tense::Not(b))?);
                 for step in (0..high).rev() {
                     rest = formula.push(if matches!(operator, "F" | "G") {

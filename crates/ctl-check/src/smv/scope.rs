@@ -1,15 +1,14 @@
-//! Instantiates the modules, and finds what a name stands for.
+//! Instantiates the modules, and declares what they hold.
 
 use std::sync::Arc;
 
 use omega_core::hash::IndexSet;
 use omega_core::{Id, ReadError, define_id};
 
-use super::fault::FaultId;
 use super::syntax::{Declaration, Expr, ExprId, Item, Module, Type};
-use super::{Compiler, Context, MAX_DEPTH, MAX_SCOPES, MAX_WIDTH};
+use super::{Compiler, Context, MAX_DEPTH, MAX_ITEMS, MAX_NAME, MAX_SCOPES, MAX_WIDTH};
 use crate::Value;
-use crate::circuit::{Domain, Role, VariableId, Wire};
+use crate::circuit::{Domain, Role, VariableId};
 
 define_id!(pub(super) ScopeId, "instances and arrays");
 
@@ -20,7 +19,7 @@ pub(super) struct Scope {
     /// The process that it moves with.
     pub process: usize,
     /// For an array, its indices.
-    indices: Vec<i128>,
+    pub indices: Vec<i128>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,17 +38,22 @@ pub(super) enum Entity<'s> {
     Running(usize),
 }
 
-/// What a name may stand for, each under its condition. A variable index makes them several.
-pub(super) type Places<'s> = (Vec<(Wire, Entity<'s>)>, FaultId);
-
 impl<'s> Compiler<'_, 's> {
-    pub fn new_scope(&mut self, path: String, process: usize) -> Result<ScopeId, ReadError> {
+    pub fn new_scope(
+        &mut self,
+        path: String,
+        process: usize,
+        at: ExprId,
+    ) -> Result<ScopeId, ReadError> {
+        self.budget.spend(64 + path.len())?;
         if self.scopes.len() == MAX_SCOPES {
-            return Err(omega_core::Stop::Capacity {
-                of: ScopeId::COUNTS,
-                limit: MAX_SCOPES as u64,
-            }
-            .into());
+            return Err(self
+                .program
+                .error(at, format!("there are more than {MAX_SCOPES} {}", ScopeId::COUNTS)));
+        } else if path.len() > MAX_NAME {
+            return Err(self
+                .program
+                .error(at, format!("the full name of this is longer than {MAX_NAME} bytes")));
         }
         self.scopes.push(Scope { path, process, indices: Vec::new() });
         Ok(ScopeId::at(self.scopes.len() - 1))
@@ -63,7 +67,7 @@ impl<'s> Compiler<'_, 's> {
         }
     }
 
-    fn bind(
+    pub fn bind(
         &mut self,
         (scope, key): (ScopeId, Key<'s>),
         entity: Entity<'s>,
@@ -91,11 +95,22 @@ impl<'s> Compiler<'_, 's> {
         let slot = self.nested(at, |this| this.slot(parent, scope))?;
         if !self.members.contains_key(&slot) && slot.1 != Key::Name("self") {
             let implied =
-                self.new_scope(self.path(slot.0, slot.1), self.scopes[scope.index()].process)?;
+                self.new_scope(self.path(slot.0, slot.1), self.scopes[scope.index()].process, at)?;
             self.bind(slot, Entity::Scope(implied), parent)?;
         }
         match self.places(parent, Context { scope, next: false })?.0[..] {
             [(_, Entity::Scope(owner))] => Ok((owner, key)),
+            [(_, Entity::Variable(id))] => {
+                if !self.annexes.contains_key(&id) {
+                    let annex = self.new_scope(
+                        self.system[id].name.clone(),
+                        self.scopes[scope.index()].process,
+                        at,
+                    )?;
+                    self.annexes.insert(id, annex);
+                }
+                Ok((self.annexes[&id], key))
+            }
             _ => Err(self
                 .program
                 .error(parent, format!("{} is no instance or array", self.program.quote(parent)))),
@@ -114,13 +129,19 @@ impl<'s> Compiler<'_, 's> {
         scope: ScopeId,
         at: ExprId,
     ) -> Result<(), ReadError> {
-        if self.open_modules.contains(&module.name) {
+        if !self.open_modules.insert(module.name) {
             return Err(self.program.error(
                 at,
                 format!("the module {} contains itself", self.program.quote(module.name)),
             ));
         }
-        self.open_modules.push(module.name);
+
+        self.item_count += 1 + module.items.len();
+        if self.item_count > MAX_ITEMS {
+            return Err(self
+                .program
+                .error(at, format!("the instances have more than {MAX_ITEMS} items in all")));
+        }
         // Types may use definitions that stand after them.
         for item in &module.items {
             match *item {
@@ -145,7 +166,7 @@ impl<'s> Compiler<'_, 's> {
                 _ => self.items.push((item, scope)),
             }
         }
-        self.open_modules.pop();
+        self.open_modules.remove(&module.name);
         Ok(())
     }
 
@@ -192,7 +213,7 @@ impl<'s> Compiler<'_, 's> {
             (declaration.name, self.path(slot.0, slot.1), self.scopes[scope.index()].process);
         if let Some(&dimension) = declaration.dimensions.get(depth) {
             let ((low, high), array) =
-                (self.range(dimension, scope)?, self.new_scope(path, process)?);
+                (self.range(dimension, scope)?, self.new_scope(path, process, at)?);
             self.bind(slot, Entity::Scope(array), at)?;
             let element = |index: i64| {
                 self.nested(at, |this| {
@@ -219,7 +240,7 @@ impl<'s> Compiler<'_, 's> {
                     process = self.processes.len();
                     self.processes.push(path.clone());
                 }
-                let instance = self.new_scope(path, process)?;
+                let instance = self.new_scope(path, process, at)?;
                 self.bind(slot, Entity::Scope(instance), at)?;
                 for (&parameter, &argument) in module.parameters.iter().zip(arguments) {
                     let slot = self.slot(parameter, instance)?;
@@ -229,7 +250,10 @@ impl<'s> Compiler<'_, 's> {
             }
         };
         let role = if declaration.section == "IVAR" { Role::Input } else { Role::State };
-        let variable = self.system.declare(path, domain, role)?;
+        let variable = self
+            .system
+            .declare(path, domain, role)
+            .map_err(|full| self.program.error(at, full.to_string()))?;
         if declaration.section == "FROZENVAR" {
             self.frozen.insert(variable);
         }
@@ -281,168 +305,11 @@ impl<'s> Compiler<'_, 's> {
         work: impl FnOnce(&mut Self) -> Result<T, ReadError>,
     ) -> Result<T, ReadError> {
         if self.depth == MAX_DEPTH {
-            return Err(self
-                .program
-                .error(at, format!("this is nested more than {MAX_DEPTH} deep")));
+            return Err(self.program.too_deep(at));
         }
         self.depth += 1;
         let result = stacker::maybe_grow(1 << 17, 1 << 22, || work(self));
         self.depth -= 1;
         result
-    }
-
-    /// What `at` refers to. Definitions that are only another name are followed.
-    pub fn places(&mut self, at: ExprId, context: Context) -> Result<Places<'s>, ReadError> {
-        let program = self.program;
-        let (mut found, mut fault) = (Vec::new(), FaultId::NONE);
-        match program[at] {
-            Expr::Name("self") => found.push((Wire::TRUE, Entity::Scope(context.scope))),
-            Expr::Name(name) => {
-                found.push((Wire::TRUE, self.lookup(context.scope, name, true, at)?))
-            }
-            Expr::Member(parent, _) | Expr::Index(parent, _) => {
-                let owners;
-                (owners, fault) = self.nested(at, |this| this.places(parent, context))?;
-                for (guard, owner) in owners {
-                    match (owner, &program[at]) {
-                        (Entity::Scope(owner), Expr::Member(_, name)) => {
-                            found.push((guard, self.lookup(owner, name, false, at)?))
-                        }
-                        (Entity::Scope(array), &Expr::Index(_, index))
-                            if !self.scopes[array.index()].indices.is_empty() =>
-                        {
-                            let outside =
-                                self.elements(array, guard, index, context, &mut found)?;
-                            fault = self.either(fault, outside);
-                        }
-                        _ => {
-                            let wanted = if matches!(program[at], Expr::Member(..)) {
-                                "instance of a module"
-                            } else {
-                                "array"
-                            };
-                            return Err(program.error(
-                                parent,
-                                format!("{} is no {wanted}", program.quote(parent)),
-                            ));
-                        }
-                    }
-                }
-            }
-            Expr::Array(ref elements) => {
-                let array = match self.literals.get(&(at, context.scope)) {
-                    Some(&array) => array,
-                    None => {
-                        let array = self.new_scope(String::new(), 0)?;
-                        for (index, &element) in (0..).zip(elements) {
-                            self.bind(
-                                (array, Key::Index(index)),
-                                Entity::Expression(element, context.scope),
-                                at,
-                            )?;
-                        }
-                        *self.literals.entry((at, context.scope)).or_insert(array)
-                    }
-                };
-                found.push((Wire::TRUE, Entity::Scope(array)));
-            }
-            _ => found.push((Wire::TRUE, Entity::Expression(at, context.scope))),
-        }
-        let mut places = Vec::new();
-        for (guard, entity) in found {
-            match entity {
-                Entity::Expression(body, scope)
-                    if matches!(
-                        program[body],
-                        Expr::Name(_) | Expr::Member(..) | Expr::Index(..) | Expr::Array(_)
-                    ) =>
-                {
-                    let context = Context { scope, ..context };
-                    let (inner, inner_fault) =
-                        self.within(body, context, at, |this| this.places(body, context))?;
-                    places.extend(
-                        inner
-                            .into_iter()
-                            .map(|(own, entity)| (self.system.circuit.and(guard, own), entity)),
-                    );
-                    let inner_fault = self.when(guard, inner_fault);
-                    fault = self.either(fault, inner_fault);
-                }
-                _ => places.push((guard, entity)),
-            }
-        }
-        Ok((places, fault))
-    }
-
-    /// Works on the `body` of a definition that `at` uses, unless that closes a circle.
-    pub fn within<T>(
-        &mut self,
-        body: ExprId,
-        context: Context,
-        at: ExprId,
-        work: impl FnOnce(&mut Self) -> Result<T, ReadError>,
-    ) -> Result<T, ReadError> {
-        if !self.open_definitions.insert((body, context.scope)) {
-            return Err(self
-                .program
-                .error(at, format!("the definition of {} is circular", self.program.quote(at))));
-        }
-        let result = self.nested(at, work);
-        self.open_definitions.remove(&(body, context.scope));
-        result
-    }
-
-    fn lookup(
-        &self,
-        scope: ScopeId,
-        name: &'s str,
-        is_bare: bool,
-        at: ExprId,
-    ) -> Result<Entity<'s>, ReadError> {
-        let is_symbol = is_bare && self.symbols.contains(name);
-        let cause = match self.members.get(&(scope, Key::Name(name))) {
-            Some(Entity::Variable(_)) if is_symbol => {
-                format!("`{name}` is both a variable and a constant")
-            }
-            Some(&entity) => return Ok(entity),
-            None if is_symbol => return Ok(Entity::Symbol(name)),
-            None if name == "running" && self.selector.is_some() => {
-                return Ok(Entity::Running(self.scopes[scope.index()].process));
-            }
-            None if name.contains('-') => {
-                format!("`{name}` is not declared; a subtraction needs spaces around its `-`")
-            }
-            None => format!("{} is not declared", self.program.quote(at)),
-        };
-        Err(self.program.error(at, cause))
-    }
-
-    /// Adds the elements that `index` may pick, and gives the fault of picking none.
-    fn elements(
-        &mut self,
-        array: ScopeId,
-        guard: Wire,
-        index: ExprId,
-        context: Context,
-        found: &mut Vec<(Wire, Entity<'s>)>,
-    ) -> Result<FaultId, ReadError> {
-        let term = self.evaluate(index, context)?;
-        let number = self.index(&term, index)?;
-        let all = &self.scopes[array.index()].indices;
-        let is_fixed = number.low == number.high
-            && self.members.contains_key(&(array, Key::Index(number.low)));
-        let mut hits = Vec::new();
-        for index in if is_fixed { vec![number.low] } else { all.clone() } {
-            let hit = self.system.circuit.same_number(&number, &index.into());
-            found.push((
-                self.system.circuit.and(guard, hit),
-                self.members[&(array, Key::Index(index))],
-            ));
-            hits.push(hit);
-        }
-        let outside = !self.system.circuit.any(hits);
-        let outside = self.fault(outside, index, "this index can be outside the array");
-        let fault = self.either(term.fault, outside);
-        Ok(self.when(guard, fault))
     }
 }

@@ -40,12 +40,31 @@ pub(super) enum Expr<'s> {
     },
 }
 
+impl Expr<'_> {
+    pub fn operands(&self) -> impl Iterator<Item = ExprId> {
+        let (fixed, list): ([Option<ExprId>; 3], &[ExprId]) = match *self {
+            Self::Member(a, _) | Self::Not(a) | Self::Negative(a) => ([Some(a), None, None], &[]),
+            Self::Index(a, b) | Self::Binary(_, a, b) => ([Some(a), Some(b), None], &[]),
+            Self::Bits(a, b, c) => ([a, b, c].map(Some), &[]),
+            Self::Temporal { left, right, .. } => ([left, Some(right), None], &[]),
+            Self::Case(ref items)
+            | Self::Set(ref items)
+            | Self::Array(ref items)
+            | Self::Call(_, ref items) => ([None; 3], items),
+            _ => ([None; 3], &[]),
+        };
+        fixed.into_iter().flatten().chain(list.iter().copied())
+    }
+}
+
 pub(super) struct Located<'s> {
     pub expr: Expr<'s>,
     pub source: &'s Source<'s>,
     pub span: Range<usize>,
     /// Whether it is a temporal operator, or a connective over one.
     pub is_temporal: bool,
+    /// The length of its longest chain of operands.
+    pub depth: u32,
 }
 
 pub(super) enum Type<'s> {
@@ -71,6 +90,8 @@ pub(super) struct Specification<'s> {
     pub text: String,
     /// For `COMPUTE`, a call of `MIN` or `MAX`.
     pub formula: ExprId,
+    /// The instance after `IN`.
+    pub instance: Option<ExprId>,
 }
 
 pub(super) enum Item<'s> {
@@ -110,6 +131,10 @@ impl Program<'_> {
     pub fn error(&self, at: ExprId, cause: impl Into<String>) -> ReadError {
         let Located { source, span, .. } = &self.exprs[at.index()];
         source.error(span.clone(), cause)
+    }
+
+    pub fn too_deep(&self, at: ExprId) -> ReadError {
+        self.error(at, format!("this is nested more than {} deep", super::MAX_DEPTH))
     }
 
     /// The start of an expression's text, for a message.

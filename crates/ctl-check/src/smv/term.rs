@@ -12,6 +12,7 @@ use omega_core::{Id, ReadError};
 use super::Compiler;
 use super::fault::FaultId;
 use super::number::Number;
+use super::scope::ScopeId;
 use super::syntax::ExprId;
 use crate::Value;
 use crate::circuit::{Domain, Rule, System, VariableId, Wire, constant};
@@ -29,6 +30,8 @@ pub(super) enum Sort {
         signed: bool,
         width: usize,
     },
+    /// A whole array with this many elements.
+    Array(usize),
 }
 
 impl Sort {
@@ -49,6 +52,7 @@ impl Display for Sort {
             Self::Boolean => f.write_str("a Boolean"),
             Self::Integer => f.write_str("an integer"),
             Self::Symbolic => f.write_str("a symbol"),
+            Self::Array(length) => write!(f, "an array of {length}"),
             Self::Word { signed, width } => {
                 write!(f, "{} word[{width}]", if *signed { "a signed" } else { "an unsigned" })
             }
@@ -66,6 +70,8 @@ pub(super) enum Part {
     Variable(VariableId, bool),
     /// In a set only: all of these integers.
     Range(i128, i128),
+    /// A whole array, and whether in the next state.
+    Array(ScopeId, bool),
 }
 
 impl From<&Value> for Part {
@@ -118,7 +124,7 @@ impl Term {
             let own = match part {
                 Part::Bits(bits) | Part::Number(Number { bits, .. }) => bits.clone(),
                 &Part::Variable(id, next) => system.wires(id, next),
-                Part::Symbol(_) | Part::Range(..) => Vec::new(),
+                Part::Symbol(_) | Part::Range(..) | Part::Array(..) => Vec::new(),
             };
             own.into_iter().chain([*guard])
         };

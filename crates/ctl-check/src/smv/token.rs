@@ -20,6 +20,7 @@ pub(super) enum Fault {
 #[logos(skip("/--", block_comment))]
 pub(super) enum Token {
     #[regex(r"[\p{Alphabetic}_]", rest_of_name)]
+    #[regex(r#""[^"\n\r]*""#)]
     Name,
     #[regex("[0-9]+")]
     Number,

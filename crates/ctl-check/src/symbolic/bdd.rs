@@ -1,35 +1,30 @@
-//! OxiDD's operations on the leaves of a circuit, with their work counted.
+//! OxiDD's diagrams over the leaves of a circuit, with their work counted and their garbage collected.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use num_bigint::BigUint;
 use omega_core::hash::{BuildHasher, HashMap};
 use omega_core::{Budget, Stop};
 use oxidd::bcdd::{BCDDFunction, BCDDManagerRef};
 use oxidd::util::num::Natural;
-use oxidd::util::{AllocResult, OptBool, SatCountCache};
+use oxidd::util::{OptBool, SatCountCache};
 use oxidd::{BooleanFunction, Function, HasLevel, Manager, ManagerRef, Node};
 
-use super::product::{Recipe, Treatment};
-use super::sift::Sample;
-use crate::circuit::{Circuit, Gate, Leaf, Valuation, Wire};
+use super::apply::{Apply, BOTTOM, CALL_WORK, FIRST_RECIPE, Made, Recipe, Treatment, not};
+use crate::circuit::{Leaf, Valuation};
 
 /// OxiDD reserves address space for all nodes at once, and touches what it uses.
-const MAX_NODES: usize = 1 << 27;
+const MAX_NODES: u64 = 1 << 27;
+/// The memory that must be allowed for each node. Reordering has two stores for a moment.
+const BYTES_PER_NODE: u64 = 64;
 /// Dead nodes may be needed again, so they are kept until there are this many.
-const FIRST_COLLECTION: usize = 1 << 20;
-/// The work for a new node, in the steps of a [`Budget`].
-const NODE_WORK: usize = 60;
-
-pub(super) const FULL: Stop = Stop::Capacity { of: "BDD nodes", limit: MAX_NODES as u64 };
+const FIRST_COLLECTION: usize = 1 << 18;
+/// The work between two looks at the number of nodes.
+const COUNT_INTERVAL: u64 = CALL_WORK as u64 * (1 << 15);
 
 /// A Boolean function.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Bdd(BCDDFunction);
-
-fn stored(result: AllocResult<BCDDFunction>) -> Result<Bdd, Stop> {
-    result.map(Bdd).map_err(|_| FULL)
-}
 
 impl Bdd {
     pub fn is_false(&self) -> bool {
@@ -44,118 +39,155 @@ impl Bdd {
         self.0.node_count()
     }
 
-    pub fn and(&self, other: &Self) -> Result<Self, Stop> {
-        stored(self.0.and(&other.0))
+    pub fn not(&self) -> Self {
+        Self(self.0.not().expect("a complement edge needs no node"))
     }
 
-    pub fn or(&self, other: &Self) -> Result<Self, Stop> {
-        stored(self.0.or(&other.0))
-    }
-
-    pub fn minus(&self, other: &Self) -> Result<Self, Stop> {
-        stored(other.0.imp_strict(&self.0))
-    }
-
-    /// The conjunction with `relation`, with leaves hidden and renamed as `recipe` says.
-    pub(super) fn product(
-        &self,
-        relation: &Self,
-        recipe: &Recipe,
-        budget: &Budget,
-    ) -> Result<Self, Stop> {
-        self.0.with_manager_shared(|store, set| {
-            let result = recipe.apply(store, set, relation.0.as_edge(store), budget)?;
-            Ok(Self(BCDDFunction::from_edge(store, result)))
+    /// The level of its first decision.
+    pub(super) fn top(&self) -> u32 {
+        self.0.with_manager_shared(|store, edge| match store.get_node(edge) {
+            Node::Inner(node) => node.level(),
+            Node::Terminal(_) => BOTTOM,
         })
+    }
+
+    /// What is left if `level` is set, and if it is clear. The function reads no level above that.
+    pub(super) fn cofactors(&self, level: u32) -> [Self; 2] {
+        let children = if self.top() == level { self.0.cofactors() } else { None };
+        children.map_or_else(|| [self.clone(), self.clone()], |(high, low)| [Self(high), Self(low)])
     }
 }
 
 /// The diagrams over one order of bits. A bit's next value lies just below its present one.
 pub(super) struct Diagrams {
     manager: BCDDManagerRef,
-    order: Vec<usize>,
+    pub order: Vec<usize>,
+    /// The entries of the cache of operations.
+    pub cache: usize,
+    full: Stop,
     /// The position of each bit in `order`.
     positions: HashMap<usize, u32>,
-    levels: Vec<BCDDFunction>,
     recipes: Cell<u32>,
-    nodes: Cell<usize>,
-    collect_at: Cell<usize>,
+    /// The work since the nodes were counted.
+    unchecked: Cell<u64>,
+    pub collect_at: Cell<usize>,
+    /// Results that are too dear to lose to a collision in the cache, by their operands. They last
+    /// until the next collection.
+    pub memo: RefCell<HashMap<(Bdd, Bdd, usize), Bdd>>,
+    /// The set whose product was last stopped, as a sign of what the order must suit.
+    pub recent: RefCell<Option<Bdd>>,
 }
 
 impl Diagrams {
-    pub fn new(order: Vec<usize>, cache: usize) -> Result<Self, Stop> {
-        let manager = oxidd::bcdd::new_manager(MAX_NODES, cache, 1);
-        let levels = manager.with_manager_exclusive(|manager| {
-            let levels = manager.add_vars(2 * order.len() as u32);
-            levels
-                .map(|level| Ok(stored(BCDDFunction::var(manager, level))?.0))
-                .collect::<Result<_, Stop>>()
-        })?;
-        let positions = order.iter().copied().zip(0..).collect();
-        Ok(Self {
+    pub fn new(order: Vec<usize>, cache: usize, budget: &Budget) -> Self {
+        let nodes = budget
+            .max_memory()
+            .map_or(MAX_NODES, |bytes| (bytes / BYTES_PER_NODE).clamp(1 << 17, MAX_NODES));
+        let manager = oxidd::bcdd::new_manager(nodes as usize, cache, 1);
+        manager.with_manager_exclusive(|store| store.add_vars(2 * order.len() as u32));
+        Self {
             manager,
+            positions: order.iter().copied().zip(0..).collect(),
             order,
-            positions,
-            levels,
-            recipes: 0.into(),
-            nodes: 0.into(),
+            cache,
+            full: Stop::Capacity { of: "BDD nodes", limit: nodes },
+            recipes: FIRST_RECIPE.into(),
+            unchecked: 0.into(),
             collect_at: FIRST_COLLECTION.into(),
-        })
+            memo: RefCell::default(),
+            recent: None.into(),
+        }
     }
 
     pub fn level(&self, leaf: Leaf) -> u32 {
         2 * self.positions[&leaf.bit()] + u32::from(leaf.next)
     }
 
-    fn leaf(&self, leaf: Leaf) -> &BCDDFunction {
-        &self.levels[self.level(leaf) as usize]
-    }
-
     pub fn constant(&self, value: bool) -> Bdd {
-        Bdd(self.manager.with_manager_shared(|manager| {
-            if value { BCDDFunction::t(manager) } else { BCDDFunction::f(manager) }
+        Bdd(self.manager.with_manager_shared(|store| {
+            if value { BCDDFunction::t(store) } else { BCDDFunction::f(store) }
         }))
     }
 
-    /// Reports the nodes made since the last call as work, and frees dead ones when they are many.
-    pub fn account(&self, budget: &Budget) -> Result<(), Stop> {
-        let count = || self.manager.with_manager_shared(|manager| manager.num_inner_nodes());
-        let nodes = count();
-        let fresh = nodes.saturating_sub(self.nodes.replace(nodes));
-        if nodes > self.collect_at.get() {
-            self.manager.with_manager_shared(|manager| manager.gc());
-            self.nodes.set(count());
-            self.collect_at.set(FIRST_COLLECTION.max(3 * self.nodes.get()));
+    #[inline]
+    fn run(
+        &self,
+        budget: &Budget,
+        operation: impl for<'id> FnOnce(Apply<'_, 'id>) -> Made<'id>,
+    ) -> Result<Bdd, Stop> {
+        if self.unchecked.get() > COUNT_INTERVAL {
+            self.unchecked.set(0);
+            self.collect();
         }
-        budget.spend(NODE_WORK * fresh + 4 * self.levels.len() + 100)
+        let before = budget.spent();
+        let result = self.manager.with_manager_shared(|store| {
+            operation(Apply { store, budget, full: self.full })
+                .map(|edge| Bdd(BCDDFunction::from_edge(store, edge)))
+        });
+        self.unchecked.update(|work| work + CALL_WORK as u64 + budget.spent() - before);
+        result
     }
 
-    /// The functions of `roots`.
-    pub fn build(
-        &self,
-        circuit: &Circuit,
-        roots: &[Wire],
-        budget: &Budget,
-    ) -> Result<Vec<Bdd>, Stop> {
-        let mut built: HashMap<usize, BCDDFunction> = HashMap::default();
-        let of = |built: &HashMap<usize, BCDDFunction>, wire: Wire| {
-            let function = built[&wire.gate()].clone();
-            stored(if wire.is_negated() { function.not_owned() } else { Ok(function) })
-        };
-        for (count, gate) in circuit.cone(roots.iter().copied()).into_iter().enumerate() {
-            let function = match circuit.gate(gate) {
-                Gate::False => self.constant(false).0,
-                Gate::Leaf(leaf) => self.leaf(leaf).clone(),
-                Gate::Mux([a, b, c]) => {
-                    stored(of(&built, a)?.0.ite(&of(&built, b)?.0, &of(&built, c)?.0))?.0
-                }
-            };
-            built.insert(gate, function);
-            if count % (4 + self.levels.len() / 32) == 0 {
-                self.account(budget)?;
-            }
+    /// Frees the dead nodes, if they may be many.
+    fn collect(&self) {
+        let count = || self.manager.with_manager_shared(|store| store.num_inner_nodes());
+        if count() > self.collect_at.get() {
+            self.memo.borrow_mut().clear();
+            self.manager.with_manager_shared(|store| store.gc());
+            // A collection empties the cache, and takes time in proportion to it.
+            self.collect_at.set(FIRST_COLLECTION.max(self.cache).max(2 * count()));
         }
-        roots.iter().map(|&root| of(&built, root)).collect()
+    }
+
+    pub fn and(&self, a: &Bdd, b: &Bdd, budget: &Budget) -> Result<Bdd, Stop> {
+        budget.spend(CALL_WORK)?;
+        self.run(budget, |apply| apply.and(a.0.as_edge(apply.store), b.0.as_edge(apply.store)))
+    }
+
+    pub fn or(&self, a: &Bdd, b: &Bdd, budget: &Budget) -> Result<Bdd, Stop> {
+        budget.spend(CALL_WORK)?;
+        self.run(budget, |apply| apply.or(a.0.as_edge(apply.store), b.0.as_edge(apply.store)))
+    }
+
+    pub fn minus(&self, a: &Bdd, b: &Bdd, budget: &Budget) -> Result<Bdd, Stop> {
+        budget.spend(CALL_WORK)?;
+        self.run(budget, |apply| apply.and(a.0.as_edge(apply.store), not(b.0.as_edge(apply.store))))
+    }
+
+    /// A function that agrees with `function` where `care` holds, and is no larger.
+    pub fn simplify(&self, function: &Bdd, care: &Bdd, budget: &Budget) -> Result<Bdd, Stop> {
+        let simple = self.run(budget, |apply| {
+            apply.restrict(function.0.as_edge(apply.store), care.0.as_edge(apply.store))
+        })?;
+        Ok(if simple != *function && simple.size() < function.size() {
+            simple
+        } else {
+            function.clone()
+        })
+    }
+
+    /// The conjunction, with leaves hidden and renamed as `recipe` says.
+    pub fn product(
+        &self,
+        set: &Bdd,
+        relation: &Bdd,
+        recipe: &Recipe,
+        budget: &Budget,
+    ) -> Result<Bdd, Stop> {
+        budget.spend(CALL_WORK)?;
+        self.run(budget, |apply| {
+            apply.product(set.0.as_edge(apply.store), relation.0.as_edge(apply.store), recipe)
+        })
+    }
+
+    /// The decision at `level` between a high and a low child, which lie below it. It counts no work.
+    pub fn node(&self, level: u32, children: [&Bdd; 2], budget: &Budget) -> Result<Bdd, Stop> {
+        self.run(budget, |apply| {
+            apply.node(
+                level,
+                children.map(|child| apply.store.clone_edge(child.0.as_edge(apply.store))),
+            )
+        })
     }
 
     /// The conjunction that gives each of `leaves` its `value`.
@@ -163,13 +195,15 @@ impl Diagrams {
         &self,
         leaves: impl IntoIterator<Item = Leaf>,
         value: impl Fn(Leaf) -> bool,
+        budget: &Budget,
     ) -> Result<Bdd, Stop> {
         let mut leaves: Vec<_> =
             leaves.into_iter().map(|leaf| (self.level(leaf), value(leaf))).collect();
         leaves.sort_unstable();
+        budget.spend(CALL_WORK * leaves.len())?;
+        let none = self.constant(false);
         leaves.into_iter().try_rfold(self.constant(true), |cube, (level, value)| {
-            let leaf = &self.levels[level as usize];
-            stored(if value { leaf.and(&cube.0) } else { leaf.imp_strict(&cube.0) })
+            self.node(level, if value { [&cube, &none] } else { [&none, &cube] }, budget)
         })
     }
 
@@ -189,57 +223,6 @@ impl Diagrams {
         Recipe { id: self.recipes.replace(self.recipes.get() + 1), levels }
     }
 
-    /// A copy of `functions` to sift, and the node of each.
-    pub fn sample<'a>(&self, functions: impl Iterator<Item = &'a Bdd>) -> (Sample, Vec<u32>) {
-        fn copy(
-            function: &BCDDFunction,
-            sample: &mut Sample,
-            copies: &mut HashMap<BCDDFunction, u32>,
-        ) -> u32 {
-            let level = function.with_manager_shared(|store, edge| match store.get_node(edge) {
-                Node::Inner(node) => Some(node.level()),
-                Node::Terminal(_) => None,
-            });
-            let Some((level, (high, low))) = level.zip(function.cofactors()) else {
-                return function.valid().into();
-            };
-            if let Some(&known) = copies.get(function) {
-                return known;
-            }
-            let children = [low, high].map(|child| copy(&child, sample, copies));
-            let id = sample.node(level, children);
-            sample.disown(id);
-            copies.insert(function.clone(), id);
-            id
-        }
-        let (mut sample, mut copies) = (Sample::new(self.order.len()), HashMap::default());
-        let roots: Vec<_> =
-            functions.map(|function| copy(&function.0, &mut sample, &mut copies)).collect();
-        roots.iter().for_each(|&root| sample.keep(root));
-        (sample, roots)
-    }
-
-    /// The function of a node of `sample`, which was taken under the order `old`.
-    pub fn restore(
-        &self,
-        sample: &Sample,
-        id: u32,
-        old: &[usize],
-        built: &mut HashMap<u32, Bdd>,
-    ) -> Result<Bdd, Stop> {
-        if id < 2 {
-            return Ok(self.constant(id == 1));
-        } else if let Some(known) = built.get(&id) {
-            return Ok(known.clone());
-        }
-        let node = sample.nodes[id as usize];
-        let [low, high] = node.children.map(|child| self.restore(sample, child, old, built));
-        let leaf = Leaf::new(old[node.variable as usize / 2], node.variable % 2 == 1);
-        let function = stored(self.leaf(leaf).ite(&high?.0, &low?.0))?;
-        built.insert(id, function.clone());
-        Ok(function)
-    }
-
     /// The present and the next bits that are set in the least solution.
     pub fn pick(&self, function: &Bdd, bit_count: usize) -> Option<[Valuation; 2]> {
         let cube = function.0.pick_cube(|_, _, _| false)?;
@@ -252,7 +235,7 @@ impl Diagrams {
 
     pub fn holds(&self, function: &Bdd, state: &Valuation) -> bool {
         function.0.eval(
-            (0..self.levels.len())
+            (0..2 * self.order.len())
                 .map(|level| (level as u32, state.contains(self.order[level / 2]))),
         )
     }
@@ -260,10 +243,10 @@ impl Diagrams {
     /// The number of solutions of a function of `leaves` leaves.
     pub fn count(&self, function: &Bdd, leaves: usize) -> BigUint {
         let mut cache = SatCountCache::<Natural, BuildHasher>::default();
-        let count = function.0.sat_count(self.levels.len() as u32, &mut cache);
+        let count = function.0.sat_count(2 * self.order.len() as u32, &mut cache);
         let mantissa =
             count.mantissa().iter().rfold(BigUint::ZERO, |high, &digit| (high << 64) + digit);
-        (mantissa << count.exp()) >> (self.levels.len() - leaves)
+        (mantissa << count.exp()) >> (2 * self.order.len() - leaves)
     }
 }
 

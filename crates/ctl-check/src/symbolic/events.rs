@@ -1,7 +1,9 @@
 //! Splits the transitions of an interleaved system into events that each change few variables.
 //!
 //! Interleaving shows as a selector: a variable, such as the running process, whose every value
-//! leaves most variables as they are. Or it shows as a constraint whose every alternative says so. Source for the partition: Burch, Clarke and Long, "Symbolic
+//! leaves most variables as they are. Or it shows as a constraint whose every alternative says so.
+//!
+//! Source for the partition: Burch, Clarke and Long, "Symbolic
 //! model checking with partitioned transition relations", 1991.
 
 use std::cmp::Reverse;
@@ -36,9 +38,14 @@ pub(super) fn split(
     }
     let whole = event(system, task, None, &trans, &[]);
     let mut readers: HashMap<VariableId, usize> = HashMap::default();
-    for part in &whole.parts[..whole.changed.len()] {
+    // A rule counts once, and a constraint once for each variable whose next value it reads.
+    let rules = whole.parts[..whole.changed.len()].iter().map(|part| (&part[..], 1));
+    let constraints = trans
+        .iter()
+        .map(|wire| (std::slice::from_ref(wire), system.read_by([*wire], |leaf| leaf.next).len()));
+    for (part, weight) in rules.chain(constraints) {
         for id in system.read_by(part.iter().copied(), |leaf| !leaf.next) {
-            *readers.entry(id).or_default() += 1;
+            *readers.entry(id).or_default() += weight;
         }
     }
     let is_widely_read = |id: &VariableId| {
@@ -76,6 +83,22 @@ fn kept_bit(system: &System, wire: Wire) -> Option<Leaf> {
     (not_b == !b && one.bit == other.bit && !wire.is_negated()).then_some(one)
 }
 
+/// Those of `variables` that a conjunct of `constraints` keeps as they are.
+fn framed(
+    system: &System,
+    variables: &[VariableId],
+    constraints: impl IntoIterator<Item = Wire>,
+) -> Vec<VariableId> {
+    let conjuncts = system.circuit.conjuncts(constraints).into_iter();
+    let bits: HashSet<_> =
+        conjuncts.filter_map(|wire| kept_bit(system, wire)).map(Leaf::bit).collect();
+    variables
+        .iter()
+        .copied()
+        .filter(|&id| system[id].bits.clone().all(|bit| bits.contains(&bit)))
+        .collect()
+}
+
 /// Splits a disjunction among `trans` by the variables that its alternatives keep, if those are most.
 fn alternatives(
     system: &mut System,
@@ -91,17 +114,8 @@ fn alternatives(
     let mut groups: IndexMap<Vec<VariableId>, Vec<Wire>> = IndexMap::default();
     for negation in negations {
         budget.check()?;
-        let conjuncts = system.circuit.conjuncts([!negation]);
-        let bits: HashSet<_> = conjuncts
-            .into_iter()
-            .filter_map(|wire| kept_bit(system, wire))
-            .map(Leaf::bit)
-            .collect();
-        let kept = variables
-            .iter()
-            .copied()
-            .filter(|&id| system[id].bits.clone().all(|bit| bits.contains(&bit)));
-        groups.entry(kept.collect()).or_default().push(!negation);
+
+        groups.entry(framed(system, &variables, [!negation])).or_default().push(!negation);
     }
     if !(3..MAX_EVENTS as usize).contains(&groups.len())
         || 2 * groups.keys().map(Vec::len).sum::<usize>() < groups.len() * variables.len()
@@ -116,13 +130,13 @@ fn alternatives(
     Ok(Some(groups.into_iter().map(event).collect()))
 }
 
-/// The transitions that meet `trans`, which keeps the variables `framed`, and in which the selector has the given code.
+/// The transitions that meet `trans`, which keeps the variables `unchanged`, and in which the selector has the given code.
 fn event(
     system: &mut System,
     task: &Task,
     selected: Option<(VariableId, usize)>,
     trans: &[Wire],
-    framed: &[VariableId],
+    unchanged: &[VariableId],
 ) -> Event {
     let variables = system.with_role(&task.variables, Role::State);
     let mut rules: Vec<_> = variables.iter().map(|&id| system[id].step.clone()).collect();
@@ -148,6 +162,7 @@ fn event(
             constraints.push(system.circuit.spells(&own, code));
         }
     }
+    let framed = framed(system, &variables, constraints.iter().copied());
     let (mut changed, mut parts, mut kept) = (Vec::new(), Vec::new(), HashSet::default());
     for (id, rule) in variables.into_iter().zip(rules) {
         if (rule.determined, rule.choice) == (Wire::TRUE, Wire::TRUE)
@@ -157,7 +172,7 @@ fn event(
         } else {
             let next = system.wires(id, true);
             let conjuncts = rule.conjuncts(&next, &mut system.circuit);
-            if framed.binary_search(&id).is_ok() {
+            if framed.binary_search(&id).is_ok() || unchanged.binary_search(&id).is_ok() {
                 kept.extend(system[id].bits.clone());
                 // A rule that only names the type holds already.
                 let mut typed = [system[id].space];
@@ -180,6 +195,9 @@ fn event(
                 .then(|| circuit.leaf(Leaf { next: false, ..leaf }))
         },
     );
-    parts.extend(system.circuit.conjuncts(constraints).into_iter().map(|wire| vec![wire]));
+    // An invariant of variables that are kept holds already.
+    let invariants = HashSet::from_iter(system.circuit.conjuncts(system.invar.clone()));
+    let constraints = system.circuit.guarded_conjuncts(constraints).into_iter();
+    parts.extend(constraints.filter(|wire| !invariants.contains(wire)).map(|wire| vec![wire]));
     Event { changed, parts, marks, selection }
 }

@@ -2,253 +2,228 @@
 //!
 //! Sources: Burch, Clarke, McMillan, Dill and Hwang, "Symbolic model checking: 10^20 states and
 //! beyond", 1992; for fair cycles, Emerson and Lei, 1986, and Kesten, Pnueli and Raviv, 1998.
+//!
+//! It works in turns of limited length, between which the order may change. A fixpoint that the end
+//! of a turn stops is put aside, and goes on when it is asked for again.
 
+mod apply;
 mod bdd;
+mod build;
 mod events;
 mod order;
-mod product;
+mod path;
+mod plan;
 mod relation;
+mod reorder;
+mod search;
 mod sift;
 
 use std::cell::RefCell;
 
 use num_bigint::BigUint;
-use omega_core::hash::HashMap;
 use omega_core::{Budget, Id, Stop};
 
 pub(crate) use bdd::with_stack;
 use bdd::{Bdd, Diagrams};
-use relation::Relation;
+use path::PathSearch;
+#[cfg(feature = "smv")]
+pub(crate) use plan::satisfy;
+pub(crate) use plan::{Plan, Stage};
+use relation::{Direction, Relation};
+use reorder::Tuner;
+use search::Search;
 
-use crate::circuit::{Leaf, Role, System, Task, Valuation, VariableId, Wire};
+use crate::circuit::{Leaf, Role, System, Task, Valuation};
 use crate::engine::{Constraints, Mark, Structure};
 use crate::logic::AtomId;
 
-/// About the work of sifting, for each node and bit.
-const SIFT_WORK: usize = 12;
-/// The most entries in the cache of operations.
-const MAX_CACHE: usize = 1 << 23;
-
-/// What is settled before any diagram is built.
-pub(crate) struct Plan {
-    events: Vec<events::Event>,
-    order: Vec<usize>,
-    /// The entries of the cache.
-    cache: usize,
-    /// How many times over a search must have paid for sifting. It grows when sifting fails.
-    reluctance: u64,
-}
-
-impl Plan {
-    pub fn new(system: &mut System, task: &Task, budget: &Budget) -> Result<Self, Stop> {
-        let (selector, events) = events::split(system, task, budget)?;
-        let parts = events.iter().flat_map(|event| &event.parts);
-        let groups: Vec<_> =
-            parts.map(|part| system.read_by(part.iter().copied(), |_| true)).collect();
-        let order = order::order(system, &task.variables, selector, &groups, budget)?;
-        let by = selector.map_or("nothing", |id| &system[id].name);
-        budget.log(format_args!("{} bits; {} events, selected by {by}", order.len(), events.len()));
-        Ok(Self { cache: 1 << (10 + order.len() / 3).min(17), reluctance: 1, events, order })
-    }
-}
-
-/// The first of `conditions` that has a solution, and the present and next bits of that.
-#[cfg(feature = "smv")]
-pub(crate) fn satisfy(
-    system: &System,
-    conditions: &[Wire],
-    budget: &Budget,
-) -> Result<Option<(usize, [Valuation; 2])>, Stop> {
-    let variables = system.read_by(conditions.iter().copied(), |_| true);
-    let groups: Vec<_> =
-        conditions.iter().map(|&condition| system.read_by([condition], |_| true)).collect();
-    let order = order::order(system, &variables, None, &groups, budget)?;
-    with_stack(order.len(), || {
-        let diagrams = Diagrams::new(order, 1 << 15)?;
-        let functions = diagrams.build(&system.circuit, conditions, budget)?;
-        Ok(functions
-            .iter()
-            .enumerate()
-            .find_map(|(at, function)| Some((at, diagrams.pick(function, system.bit_count())?))))
-    })
-}
-
-/// A closure under the transitions, which can pause between any two images.
-struct Search {
-    found: Bdd,
-    /// With one event: what its image is still to be taken of.
-    frontier: Bdd,
-    /// The event whose turn it is, and how many in a row have found nothing.
+/// The greatest fixpoint of fair cycles, which applies its conditions in turn.
+struct Pruning {
+    within: Bdd,
+    core: Bdd,
     turn: usize,
+    /// How many conditions in a row have removed nothing.
     idle: usize,
 }
 
-impl Search {
-    fn from(set: &Bdd) -> Self {
-        Self { found: set.clone(), frontier: set.clone(), turn: 0, idle: 0 }
-    }
+/// What was stopped before its end.
+#[derive(Default)]
+struct Paused {
+    search: Option<Search>,
+    pruning: Option<Pruning>,
+    path: Option<PathSearch>,
 }
 
 pub(crate) struct Symbolic {
     diagrams: Diagrams,
+    tuner: Tuner,
+    /// Sorted by their top levels.
     relations: Vec<Relation>,
-    /// The present leaves of the state.
-    leaves: Vec<Leaf>,
+    /// The present leaves of the state, and those of the inputs.
+    leaves: [Vec<Leaf>; 2],
     bit_count: usize,
     all: Bdd,
     initial: Bdd,
     atoms: Vec<Bdd>,
     forward: RefCell<Search>,
-    /// The last set whose image was asked for, as a sign of what the order must suit.
-    recent: RefCell<Bdd>,
+    paused: RefCell<Paused>,
 }
 
 impl Symbolic {
-    pub fn new(
-        system: &mut System,
+    /// `functions` are those of all states, the initial ones, the atoms, and the wires of each event.
+    fn new(
+        system: &System,
         task: &Task,
-        plan: &Plan,
+        events: &[events::Event],
+        build::Builder { diagrams, tuner, .. }: build::Builder,
+        functions: Vec<Bdd>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let states: Vec<VariableId> = system.with_role(&task.variables, Role::State);
-        let leaves = system.leaves(&states, false);
-        let inputs = system.leaves(&system.with_role(&task.variables, Role::Input), false);
-        let mut start = system.init.clone();
-        for &id in &states {
-            let (rule, bits) = (system[id].start.clone(), system.wires(id, false));
-            start.extend(rule.conjuncts(&bits, &mut system.circuit));
-        }
-        let space: Vec<_> =
-            states.iter().map(|&id| system[id].space).chain(system.invar.clone()).collect();
-        let mut wires = vec![system.circuit.all(space), system.circuit.all(start)];
-        wires.extend(task.table.atoms.iter());
-        wires.extend(
-            plan.events.iter().flat_map(|event| event.parts.iter().flatten().chain(&event.marks)),
-        );
-
-        let diagrams = Diagrams::new(plan.order.clone(), plan.cache)?;
-        let mut functions = diagrams.build(&system.circuit, &wires, budget)?.into_iter();
+        let mut functions = functions.into_iter();
         let [all, initial] = [(); 2].map(|()| functions.next().expect("a function for each wire"));
-        let atoms = functions.by_ref().take(task.table.atoms.len()).collect();
-        let relation = |event| {
-            Relation::new(event, &mut functions, system, [&leaves, &inputs], &diagrams, budget)
-        };
-        let mut relations: Vec<_> = plan.events.iter().map(relation).collect::<Result<_, _>>()?;
-        budget.log(format_args!(
-            "{} clusters",
-            relations.iter().flat_map(Relation::clusters).count()
-        ));
-        // As in saturation, the events that change only deep levels go first.
-        relations.sort_by_cached_key(|relation| {
-            std::cmp::Reverse(relation.changed.iter().map(|&leaf| diagrams.level(leaf)).min())
-        });
-        let (forward, recent) = (Search::from(&initial).into(), initial.clone().into());
-        Ok(Self {
-            diagrams,
-            relations,
-            leaves,
+        let mut engine = Self {
+            atoms: functions.by_ref().take(task.table.atoms.len()).collect(),
+            relations: events
+                .iter()
+                .map(|event| Relation::new(event, &mut functions, system))
+                .collect(),
+            leaves: [Role::State, Role::Input]
+                .map(|role| system.leaves(&system.with_role(&task.variables, role), false)),
             bit_count: system.bit_count(),
+            forward: Search::new(Direction::Forward, &diagrams.constant(true), &initial).into(),
+            paused: RefCell::default(),
+            diagrams,
+            tuner,
             all,
             initial,
-            atoms,
-            forward,
-            recent,
-        })
+        };
+        engine.schedule(budget)?;
+        let nodes = engine.relations.iter().flat_map(Relation::clusters).map(Bdd::size).sum();
+        engine.tuner.begin(nodes, !system.proven_order.is_empty());
+        Ok(engine)
     }
 
-    /// The same engine under a better order, if sifting is worth `work` and finds one.
-    pub fn reordered(
-        &self,
-        system: &mut System,
-        task: &Task,
-        plan: &mut Plan,
-        work: u64,
-        budget: &Budget,
-    ) -> Result<Option<Self>, Stop> {
-        let (search, recent) = (self.forward.borrow(), self.recent.borrow());
-        let sets = [&search.found, &search.frontier, &self.all, &*recent];
-        let functions =
-            || sets.into_iter().chain(self.relations.iter().flat_map(Relation::clusters));
-        let nodes: usize = functions().map(Bdd::size).sum();
-        // States that outgrow the relation are the sign of a bad order, which only gets dearer to repair.
-        let is_urgent = plan.reluctance == 1 && 2 * search.found.size() > nodes;
-        let effort = if is_urgent { work.saturating_mul(8) } else { work };
-        if ((SIFT_WORK * nodes * plan.order.len()) as u64) > effort / plan.reluctance {
-            return Ok(None);
+    /// Fits the relations to the order.
+    fn schedule(&mut self, budget: &Budget) -> Result<(), Stop> {
+        for relation in &mut self.relations {
+            relation.schedule(&self.leaves, &self.diagrams, budget)?;
         }
-        let (mut sample, roots) = self.diagrams.sample(functions());
-        let before = sample.size();
-        sample.sift(effort.saturating_mul(2), budget)?;
-        budget.log(format_args!("sifted from {before} to {} nodes", sample.size()));
-        // A long computation also repays a larger cache.
-        let cache = plan.cache.max(((work / 256).next_power_of_two() as usize).min(MAX_CACHE));
-        let is_better = 5 * sample.size() <= 4 * before;
-        plan.reluctance = if is_better { 1 } else { plan.reluctance.saturating_mul(4) };
-        if !is_better && cache < 4 * plan.cache {
-            return Ok(None);
-        }
-        let order = sample.blocks.iter().map(|&block| plan.order[block]).collect();
-        let old = std::mem::replace(&mut plan.order, order);
-        plan.cache = cache;
-        let (mut new, mut built) = (Self::new(system, task, plan, budget)?, HashMap::default());
-        let [found, frontier, all] =
-            [0, 1, 2].map(|at| new.diagrams.restore(&sample, roots[at], &old, &mut built));
-        (new.all, new.forward) =
-            (all?, Search { found: found?, frontier: frontier?, turn: 0, idle: 0 }.into());
-        Ok(Some(new))
-    }
-
-    /// From now on, looks at the reachable states only.
-    pub fn confine(&mut self, reachable: Bdd) {
-        self.all = reachable;
-    }
-
-    fn image(
-        &self,
-        set: &Bdd,
-        forward: bool,
-        via: Option<Mark>,
-        budget: &Budget,
-    ) -> Result<Bdd, Stop> {
-        self.recent.replace(set.clone());
-        self.relations.iter().try_fold(self.diagrams.constant(false), |images, relation| {
-            let mark = via.map(|mark| &relation.marks[mark.index()]);
-            images.or(&relation.image(set, forward, mark, &self.diagrams, budget)?)
-        })
-    }
-
-    fn is_closed(&self, search: &Search) -> bool {
-        search.idle >= self.relations.len()
-    }
-
-    /// Takes one image. Events are chained: each goes on from all that is found, until it adds nothing.
-    fn extend(
-        &self,
-        search: &mut Search,
-        forward: bool,
-        within: Option<&Bdd>,
-        budget: &Budget,
-    ) -> Result<(), Stop> {
-        let count = self.relations.len();
-        let from = if count == 1 { &search.frontier } else { &search.found };
-        self.recent.replace(from.clone());
-        let mut image =
-            self.relations[search.turn].image(from, forward, None, &self.diagrams, budget)?;
-        if let Some(within) = within {
-            image = image.and(within)?;
-        }
-        let found = search.found.or(&image)?;
-        if count == 1 {
-            search.frontier = image.minus(&search.found)?;
-        }
-        search.idle = if found == search.found { search.idle + 1 } else { 0 };
-        let turn = if search.idle == 0 { search.turn } else { (search.turn + 1) % count };
-        (search.found, search.turn) = (found, turn);
+        self.relations.sort_by_key(|relation| relation.top);
+        budget.log(format_args!(
+            "{} clusters",
+            self.relations.iter().flat_map(Relation::clusters).count()
+        ));
         Ok(())
     }
 
-    fn cube(&self, state: &Valuation) -> Result<Bdd, Stop> {
-        self.diagrams.cube(self.leaves.iter().copied(), |leaf| state.contains(leaf.bit()))
+    /// Changes the order if `work` has paid for that, and with it `sets`. No other set stays valid.
+    pub fn tune(
+        &mut self,
+        sets: Vec<&mut Bdd>,
+        system: &mut System,
+        work: u64,
+        budget: &Budget,
+    ) -> Result<bool, Stop> {
+        let mut functions: Vec<&mut Bdd> = sets.into_iter().collect();
+        functions.extend([&mut self.all, &mut self.initial].into_iter().chain(&mut self.atoms));
+        functions.extend(self.relations.iter_mut().flat_map(Relation::functions));
+        let Paused { search, pruning, path } = self.paused.get_mut();
+        functions
+            .extend(search.iter_mut().chain([self.forward.get_mut()]).flat_map(Search::functions));
+        functions.extend(
+            pruning.iter_mut().flat_map(|pruning| [&mut pruning.within, &mut pruning.core]),
+        );
+        functions.extend(path.iter_mut().flat_map(PathSearch::functions));
+        let is_new = self.tuner.tune(&mut self.diagrams, &mut functions, system, work, budget)?;
+        if is_new {
+            self.schedule(budget)?;
+        }
+        if self.tuner.has_reordered {
+            system.proven_order.clone_from(&self.diagrams.order);
+        }
+        Ok(is_new)
+    }
+
+    /// From now on, looks at the reachable states only.
+    pub fn confine(&mut self, reachable: Bdd, budget: &Budget) -> Result<(), Stop> {
+        (self.all, self.paused) = (reachable, RefCell::default());
+        if let [relation] = &mut self.relations[..] {
+            relation.confine(&self.all, &self.diagrams, budget)?;
+            self.schedule(budget)?;
+        }
+        Ok(())
+    }
+
+    /// A successor or a predecessor of `state` in `among`.
+    fn neighbour(
+        &self,
+        state: &Valuation,
+        direction: Direction,
+        via: Option<Mark>,
+        among: &Bdd,
+        budget: &Budget,
+    ) -> Result<Option<Valuation>, Stop> {
+        let here = self.cube(state, budget)?;
+        for relation in &self.relations {
+            let image = relation.image(&here, direction, via, &self.diagrams, budget)?;
+            if let Some(state) = self.pick(&self.diagrams.and(&image, among, budget)?) {
+                return Ok(Some(state));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Searches backwards from `goal` until the search is closed or `suffices`.
+    fn search(
+        &self,
+        within: &Bdd,
+        goal: &Bdd,
+        suffices: impl Fn(&Bdd) -> Result<bool, Stop>,
+        budget: &Budget,
+    ) -> Result<Bdd, Stop> {
+        let paused = self
+            .paused
+            .borrow_mut()
+            .search
+            .take_if(|old| old.within == *within && old.start == *goal);
+        let mut search = paused.unwrap_or_else(|| Search::new(Direction::Backward, within, goal));
+        let mut run = || {
+            while !search.is_closed() && !suffices(&search.found)? {
+                search.extend(self, budget)?;
+            }
+            Ok(search.found.clone())
+        };
+        run().inspect_err(|_| self.paused.borrow_mut().search = Some(search))
+    }
+
+    /// What is left of `core` by one of the conditions on fair cycles.
+    fn prune(
+        &self,
+        core: &Bdd,
+        turn: usize,
+        fairness: &Constraints,
+        budget: &Budget,
+    ) -> Result<Bdd, Stop> {
+        let leading_to =
+            |mark| self.until(core, &self.pre(core, Some(mark), core, budget)?, budget);
+        if let Some(&mark) = fairness.justice.get(turn) {
+            leading_to(mark)
+        } else if let Some(&(request, grant)) =
+            fairness.compassion.get(turn - fairness.justice.len())
+        {
+            let denied = self.minus(&self.atoms[request.index()], &leading_to(grant)?, budget)?;
+            self.minus(core, &denied, budget)
+        } else {
+            self.pre(core, None, core, budget)
+        }
+    }
+
+    fn cube(&self, state: &Valuation, budget: &Budget) -> Result<Bdd, Stop> {
+        self.diagrams.cube(
+            self.leaves[0].iter().copied(),
+            |leaf| state.contains(leaf.bit()),
+            budget,
+        )
     }
 
     /// A valuation whose inputs lead from `from` to `to`, by a transition with the mark `via`.
@@ -257,23 +232,21 @@ impl Symbolic {
         from: &Valuation,
         via: Option<Mark>,
         to: &Valuation,
+        budget: &Budget,
     ) -> Result<Valuation, Stop> {
-        let source = self.cube(from)?;
+        let source = self.cube(from, budget)?;
         for relation in &self.relations {
             let may_change = |bit| relation.changed.binary_search(&Leaf::new(bit, true)).is_ok();
             if !from.symmetric_difference(to).all(may_change) {
                 continue;
             }
-            let target = self
-                .diagrams
-                .cube(relation.changed.iter().copied(), |leaf| to.contains(leaf.bit()))?;
-            let mut conditions = via
-                .map(|mark| &relation.marks[mark.index()])
-                .into_iter()
-                .chain(relation.clusters());
+            let changed = relation.changed.iter().copied();
+            let target = self.diagrams.cube(changed, |leaf| to.contains(leaf.bit()), budget)?;
+            let mark = via.map(|mark| &relation.marks[mark.index()]);
+            let mut conditions = [&target].into_iter().chain(mark).chain(relation.clusters());
             let steps = conditions
-                .try_fold(source.and(&target)?, |steps, condition| steps.and(condition))?;
-            if let Some([mut present, _]) = self.diagrams.pick(&steps, self.bit_count) {
+                .try_fold(source.clone(), |steps, condition| self.and(&steps, condition, budget))?;
+            if let Some(mut present) = self.pick(&steps) {
                 present.extend(relation.selection.iter().copied());
                 return Ok(present);
             }
@@ -300,17 +273,16 @@ impl Structure for Symbolic {
 
     fn set_of(&self, states: &[Valuation], budget: &Budget) -> Result<Bdd, Stop> {
         states.iter().try_fold(self.diagrams.constant(false), |set, state| {
-            self.diagrams.account(budget)?;
-            set.or(&self.cube(state)?)
+            self.diagrams.or(&set, &self.cube(state, budget)?, budget)
         })
     }
 
     fn and(&self, a: &Bdd, b: &Bdd, budget: &Budget) -> Result<Bdd, Stop> {
-        self.diagrams.account(budget).and_then(|()| a.and(b))
+        self.diagrams.and(a, b, budget)
     }
 
     fn minus(&self, a: &Bdd, b: &Bdd, budget: &Budget) -> Result<Bdd, Stop> {
-        self.diagrams.account(budget).and_then(|()| a.minus(b))
+        self.diagrams.minus(a, b, budget)
     }
 
     fn is_empty(&self, set: &Bdd) -> bool {
@@ -326,13 +298,13 @@ impl Structure for Symbolic {
     }
 
     fn count(&self, set: &Bdd) -> BigUint {
-        self.diagrams.count(set, self.leaves.len())
+        self.diagrams.count(set, self.leaves[0].len())
     }
 
     fn reachable(&self, budget: &Budget) -> Result<Bdd, Stop> {
         let search = &mut *self.forward.borrow_mut();
-        while !self.is_closed(search) && search.found != self.all {
-            self.extend(search, true, None, budget)?;
+        while !search.is_closed() && search.found != self.all {
+            search.extend(self, budget)?;
         }
         Ok(search.found.clone())
     }
@@ -342,28 +314,44 @@ impl Structure for Symbolic {
     }
 
     fn reaches(&self, set: &Bdd, budget: &Budget) -> Result<bool, Stop> {
-        let (visited, mut search) = (self.visited(), Search::from(set));
-        while search.found.and(&visited)?.is_false() {
-            if visited == self.all || set.is_false() || self.is_closed(&search) {
-                return Ok(false);
-            }
-            self.extend(&mut search, false, Some(&self.all), budget)?;
+        let visited = self.visited();
+        let meets = |found: &Bdd| Ok(!self.and(found, &visited, budget)?.is_false());
+        if visited == self.all {
+            meets(set)
+        } else {
+            meets(&self.search(&self.all, set, meets, budget)?)
         }
-        Ok(true)
     }
 
     fn pre(&self, within: &Bdd, via: Option<Mark>, to: &Bdd, budget: &Budget) -> Result<Bdd, Stop> {
         // No transition leaves `all`, so the target need not be asked to lie in it.
-        let anywhere = self.diagrams.constant(true);
-        self.image(if *to == self.all { &anywhere } else { to }, false, via, budget)?.and(within)
+        let to = match self.relations.len() {
+            _ if *to == self.all => &self.diagrams.constant(true),
+            1 => &self.diagrams.simplify(to, &self.all, budget)?,
+            _ => to,
+        };
+        // The union of the images may be far larger than its part in `within`.
+        let mut rest = within.clone();
+        for relation in self.relations.iter().rev() {
+            if rest.is_false() {
+                break;
+            }
+            let image = relation.image(to, Direction::Backward, via, &self.diagrams, budget)?;
+            rest = self.minus(&rest, &image, budget)?;
+        }
+        self.minus(within, &rest, budget)
+    }
+
+    fn post(&self, set: &Bdd, budget: &Budget) -> Result<Bdd, Stop> {
+        self.relations.iter().try_rfold(self.diagrams.constant(false), |images, relation| {
+            let image = relation.image(set, Direction::Forward, None, &self.diagrams, budget)?;
+            self.diagrams.or(&images, &image, budget)
+        })
     }
 
     fn until(&self, within: &Bdd, goal: &Bdd, budget: &Budget) -> Result<Bdd, Stop> {
-        let (most, mut search) = (within.or(goal)?, Search::from(goal));
-        while !self.is_closed(&search) && search.found != most && !goal.is_false() {
-            self.extend(&mut search, false, Some(within), budget)?;
-        }
-        Ok(search.found)
+        let most = self.diagrams.or(within, goal, budget)?;
+        self.search(within, goal, |found| Ok(*found == most), budget)
     }
 
     fn fair_core(
@@ -372,24 +360,31 @@ impl Structure for Symbolic {
         fairness: &Constraints,
         budget: &Budget,
     ) -> Result<Bdd, Stop> {
-        let mut core = within.clone();
-        loop {
-            let before = core.clone();
-            let leading_to = |core: &Bdd, mark| {
-                self.until(core, &self.pre(core, Some(mark), core, budget)?, budget)
+        let conditions = fairness.justice.len() + fairness.compassion.len() + 1;
+        let paused = self.paused.borrow_mut().pruning.take_if(|old| old.within == *within);
+        let fresh = || Pruning {
+            within: within.clone(),
+            core: within.clone(),
+            turn: conditions - 1,
+            idle: 0,
+        };
+        let mut pruning = paused.unwrap_or_else(fresh);
+        while pruning.idle < conditions && !pruning.core.is_false() {
+            let core = match self.prune(&pruning.core, pruning.turn, fairness, budget) {
+                Ok(core) => core,
+                Err(stop) => {
+                    self.paused.borrow_mut().pruning = Some(pruning);
+                    return Err(stop);
+                }
             };
-            core = self.pre(&core, None, &core, budget)?;
-            for &mark in &fairness.justice {
-                core = leading_to(&core, mark)?;
+            pruning.idle = if core == pruning.core { pruning.idle + 1 } else { 0 };
+            // Dead ends are cheap to remove, so that goes on until none is left.
+            if pruning.turn + 1 < conditions || pruning.idle > 0 {
+                pruning.turn = (pruning.turn + 1) % conditions;
             }
-            for &(request, grant) in &fairness.compassion {
-                core =
-                    core.minus(&self.atoms[request.index()].minus(&leading_to(&core, grant)?)?)?;
-            }
-            if core == before {
-                return Ok(core);
-            }
+            pruning.core = core;
         }
+        Ok(pruning.core)
     }
 
     fn successor(
@@ -399,7 +394,7 @@ impl Structure for Symbolic {
         to: &Bdd,
         budget: &Budget,
     ) -> Result<Option<Valuation>, Stop> {
-        Ok(self.pick(&self.image(&self.cube(from)?, true, via, budget)?.and(to)?))
+        self.neighbour(from, Direction::Forward, via, to, budget)
     }
 
     fn path(
@@ -409,23 +404,8 @@ impl Structure for Symbolic {
         goal: &Bdd,
         budget: &Budget,
     ) -> Result<Option<Vec<Valuation>>, Stop> {
-        let (mut rings, mut ring, mut seen) = (Vec::new(), from.clone(), from.clone());
-        let mut states = loop {
-            if let Some(end) = self.pick(&ring.and(goal)?) {
-                break vec![end];
-            } else if ring.is_false() {
-                return Ok(None);
-            }
-            let inner = ring.and(within)?;
-            ring = self.image(&inner, true, None, budget)?.minus(&seen)?;
-            seen = seen.or(&ring)?;
-            rings.push(inner);
-        };
-        for ring in rings.iter().rev() {
-            let sources = self.pre(ring, None, &self.cube(&states[states.len() - 1])?, budget)?;
-            states.push(self.pick(&sources).expect("each ring is in the image of the one before"));
-        }
-        states.reverse();
-        Ok(Some(states))
+        let paused = self.paused.borrow_mut().path.take_if(|old| old.is_for(from, within, goal));
+        let mut search = paused.unwrap_or_else(|| PathSearch::new(from, within, goal));
+        search.run(self, budget).inspect_err(|_| self.paused.borrow_mut().path = Some(search))
     }
 }

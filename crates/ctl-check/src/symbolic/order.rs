@@ -4,22 +4,67 @@
 //! FORCE (Aloul, Markov and Sakallah, 2003) and then by moving one at a time to its best place.
 //! Families of data come last, with the bits of equal weight side by side.
 
-use omega_core::hash::{HashMap, IndexMap};
+use omega_core::hash::{HashMap, IndexMap, IndexSet};
 use omega_core::{Budget, Rows, Stop};
 
-use crate::circuit::{System, VariableId};
+use crate::circuit::{Gate, System, VariableId, Wire};
 
 /// The steps that the improvement of an order may take.
 const EFFORT: usize = 3_000_000;
 
-/// The bits of `variables`, from the top. Each of `groups` lists variables that occur together.
+/// A subexpression with no more variables than this ties them together.
+const MAX_TIE: usize = 4;
+
+/// The variables that occur together: in a part, in a small subexpression of a large part, or in
+/// one of several events.
+fn groups(
+    system: &System,
+    events: &[&[Vec<Wire>]],
+    budget: &Budget,
+) -> Result<Vec<Vec<VariableId>>, Stop> {
+    let mut groups = Vec::new();
+    for parts in events {
+        let first = groups.len();
+        groups.extend(parts.iter().map(|part| system.read_by(part.iter().copied(), |_| true)));
+        if events.len() > 1 {
+            groups.push(groups[first..].concat());
+        }
+        budget.check()?;
+    }
+    let (mut reads, mut ties) =
+        (HashMap::<usize, Option<Vec<VariableId>>>::default(), IndexSet::default());
+    for gate in system.circuit.cone(events.iter().copied().flatten().flatten().copied()) {
+        budget.spend(64)?;
+        let own = match system.circuit.gate(gate) {
+            Gate::False => Some(Vec::new()),
+            Gate::Leaf(leaf) => Some(vec![system.owner(leaf)]),
+            Gate::Mux(operands) => {
+                let operands = operands.map(|wire| reads[&wire.gate()].as_ref());
+                let mut own: Vec<_> = operands.into_iter().flatten().flatten().copied().collect();
+                own.sort_unstable();
+                own.dedup();
+                let is_small = own.len() <= MAX_TIE && !operands.contains(&None);
+                if !is_small {
+                    ties.extend(operands.into_iter().flatten().cloned());
+                }
+                is_small.then_some(own)
+            }
+        };
+        reads.insert(gate, own);
+    }
+    groups.extend(ties);
+    Ok(groups)
+}
+
+/// The bits of `variables`, from the top, for events with the given parts.
 pub(super) fn order(
     system: &System,
     variables: &[VariableId],
     selector: Option<VariableId>,
-    groups: &[Vec<VariableId>],
+    events: &[&[Vec<Wire>]],
     budget: &Budget,
 ) -> Result<Vec<usize>, Stop> {
+    let groups = &groups(system, events, budget)?;
     let mut families: IndexMap<VariableId, Vec<VariableId>> = IndexMap::default();
     for &id in variables.iter().filter(|&&id| Some(id) != selector) {
         families.entry(system[id].family).or_default().push(id);
@@ -60,9 +105,12 @@ fn arrange_family(
         return Ok(members.to_vec());
     }
     let index: HashMap<_, _> = members.iter().copied().zip(0..).collect();
-    let edges = groups
-        .iter()
-        .map(|group| group.iter().filter_map(|id| index.get(id).copied()).collect::<Vec<usize>>());
+    let edges = groups.iter().map(|group| {
+        let mut edge: Vec<usize> = group.iter().filter_map(|id| index.get(id).copied()).collect();
+        edge.sort_unstable();
+        edge.dedup();
+        edge
+    });
     let graph = Hypergraph::new(
         members.len(),
         edges.filter(|edge| edge.len() > 1).map(|edge| (edge, 1.0)).collect(),

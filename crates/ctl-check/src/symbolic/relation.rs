@@ -4,23 +4,33 @@
 //! and verification", 1995.
 
 use omega_core::hash::{HashMap, HashSet};
-use omega_core::{Budget, Stop};
+use omega_core::{Budget, Id, Stop};
 
+use super::apply::{BOTTOM, CALL_WORK, Recipe};
 use super::bdd::{Bdd, Diagrams};
 use super::events::Event;
-use super::product::Recipe;
 use crate::circuit::{Leaf, System};
+use crate::engine::Mark;
 
 /// A cluster takes no more conjuncts once it would have more nodes.
 const CLUSTER_SIZE: usize = 2500;
+/// The work that an attempt at a better cluster may take.
+const ATTEMPT: u64 = (8 * CLUSTER_SIZE * CALL_WORK) as u64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Forward,
+    Backward,
+}
 
 struct Cluster {
     function: Bdd,
     support: Vec<Leaf>,
 }
 
-/// Conjuncts in the order of their use, each with the leaves that go with it.
-struct Schedule(Vec<(Bdd, Recipe)>);
+/// The clusters in the order of their use, each with the leaves that go with it.
+#[derive(Default)]
+struct Schedule(Vec<(usize, Recipe)>);
 
 impl Schedule {
     /// Takes next the cluster that frees the most leaves and brings the fewest.
@@ -37,14 +47,15 @@ impl Schedule {
         }
         let mut present: HashSet<Leaf> = present.iter().copied().collect();
         let mut free: Vec<_> = hidden.iter().copied().filter(|leaf| readers[leaf] == 0).collect();
-        let (mut left, mut steps): (Vec<_>, _) = (clusters.iter().collect(), Vec::new());
+        let (mut left, mut steps): (Vec<_>, _) =
+            (clusters.iter().enumerate().collect(), Vec::new());
         while !left.is_empty() {
             let growth = |leaf: &Leaf| {
                 i64::from(!present.contains(leaf)) - 2 * i64::from(readers.get(leaf) == Some(&1))
             };
-            let best =
-                (0..left.len()).min_by_key(|&at| left[at].support.iter().map(growth).sum::<i64>());
-            let cluster = left.remove(best.unwrap_or(0));
+            let best = (0..left.len())
+                .min_by_key(|&at| left[at].1.support.iter().map(growth).sum::<i64>());
+            let (at, cluster) = left.remove(best.unwrap_or(0));
             for &leaf in &cluster.support {
                 present.insert(leaf);
                 if let Some(count) = readers.get_mut(&leaf) {
@@ -56,18 +67,18 @@ impl Schedule {
                 if steps.is_empty() { as_next } else { &[] },
                 if left.is_empty() { as_present } else { &[] },
             );
-            steps.push((
-                cluster.function.clone(),
-                diagrams.recipe(&std::mem::take(&mut free), as_next, as_present),
-            ));
+            steps.push((at, diagrams.recipe(&std::mem::take(&mut free), as_next, as_present)));
         }
         Self(steps)
     }
 }
 
 pub(super) struct Relation {
-    forward: Schedule,
-    backward: Schedule,
+    clusters: Vec<Cluster>,
+    /// One for each [`Direction`].
+    schedules: [Schedule; 2],
+    /// The first level of a state that it reads or changes.
+    pub top: u32,
     /// The next leaves of the variables that may change.
     pub changed: Vec<Leaf>,
     pub marks: Vec<Bdd>,
@@ -75,81 +86,110 @@ pub(super) struct Relation {
 }
 
 impl Relation {
-    /// `functions` yields those of the event's parts, then of its marks.
-    pub fn new(
-        event: &Event,
-        functions: &mut impl Iterator<Item = Bdd>,
-        system: &System,
-        [states, inputs]: [&[Leaf]; 2],
-        diagrams: &Diagrams,
-        budget: &Budget,
-    ) -> Result<Self, Stop> {
+    /// `functions` yields those of the event's parts, then of its marks. It needs a schedule.
+    pub fn new(event: &Event, functions: &mut impl Iterator<Item = Bdd>, system: &System) -> Self {
         let conjuncts = event.parts.iter().flatten().zip(functions.by_ref());
         let conjuncts = conjuncts.filter(|(_, function)| !function.is_true());
-        let mut conjuncts: Vec<_> = conjuncts
-            .map(|(&wire, function)| Cluster { function, support: system.circuit.support([wire]) })
-            .collect();
-        conjuncts.sort_by_cached_key(|conjunct| {
-            let deepest =
-                conjunct.support.iter().map(|&leaf| (leaf.next, diagrams.level(leaf))).max();
-            std::cmp::Reverse(deepest.map(|(_, level)| level))
-        });
-        let mut clusters = vec![Cluster { function: diagrams.constant(true), support: Vec::new() }];
-        for conjunct in conjuncts {
-            let last = clusters.last_mut().expect("there is a first cluster");
-            let joint = last.function.and(&conjunct.function)?;
-            if last.function.is_true() || joint.size() <= CLUSTER_SIZE {
-                last.function = joint;
-                last.support.extend(conjunct.support);
-                last.support.sort_unstable();
-                last.support.dedup();
-            } else {
-                clusters.push(conjunct);
-            }
-            diagrams.account(budget)?;
-        }
-        let [old, new] = [false, true].map(|next| system.leaves(&event.changed, next));
-        let primed = |&leaf: &Leaf| Leaf { next: old.binary_search(&leaf).is_ok(), ..leaf };
-        let targets: Vec<_> = states.iter().map(primed).collect();
-        Ok(Self {
-            forward: Schedule::new(
-                &clusters,
-                &[&old, inputs].concat(),
-                states,
-                [&[], &new],
-                diagrams,
-            ),
-            backward: Schedule::new(
-                &clusters,
-                &[&new, inputs].concat(),
-                &targets,
-                [&old, &[]],
-                diagrams,
-            ),
-            changed: new,
+        Self {
+            clusters: conjuncts
+                .map(|(&wire, function)| Cluster {
+                    function,
+                    support: system.circuit.support([wire]),
+                })
+                .collect(),
+            schedules: Default::default(),
+            top: 0,
+            changed: system.leaves(&event.changed, true),
             marks: functions.take(event.marks.len()).collect(),
             selection: event.selection.clone(),
-        })
+        }
+    }
+
+    /// Joins the clusters that are small under the present order, and plans the images.
+    pub fn schedule(
+        &mut self,
+        [states, inputs]: &[Vec<Leaf>; 2],
+        diagrams: &Diagrams,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
+        let mut parts = std::mem::take(&mut self.clusters);
+        parts.sort_by_cached_key(|part| {
+            let deepest = part.support.iter().map(|&leaf| (leaf.next, diagrams.level(leaf))).max();
+            std::cmp::Reverse(deepest.map(|(_, level)| level))
+        });
+        let mut last = Cluster { function: diagrams.constant(true), support: Vec::new() };
+        for part in parts {
+            let joint = budget
+                .attempt(ATTEMPT, |budget| diagrams.and(&last.function, &part.function, budget))?;
+            match joint.filter(|joint| last.function.is_true() || joint.size() <= CLUSTER_SIZE) {
+                Some(joint) => {
+                    last.function = joint;
+                    last.support.extend(part.support);
+                    last.support.sort();
+                    last.support.dedup();
+                }
+                None => self.clusters.push(std::mem::replace(&mut last, part)),
+            }
+        }
+        self.clusters.push(last);
+        let new = &self.changed[..];
+        let old = &new.iter().map(|&leaf| Leaf { next: false, ..leaf }).collect::<Vec<_>>()[..];
+        let primed = |&leaf: &Leaf| Leaf { next: old.binary_search(&leaf).is_ok(), ..leaf };
+        let targets: Vec<_> = states.iter().map(primed).collect();
+        self.schedules = [
+            Schedule::new(&self.clusters, &[old, inputs].concat(), states, [&[], new], diagrams),
+            Schedule::new(&self.clusters, &[new, inputs].concat(), &targets, [old, &[]], diagrams),
+        ];
+        let read = self.clusters.iter().flat_map(|cluster| &cluster.support).chain(old);
+        let levels = read
+            .filter(|leaf| inputs.binary_search(leaf).is_err())
+            .map(|&leaf| diagrams.level(leaf) & !1);
+        self.top = levels.min().unwrap_or(BOTTOM);
+        Ok(())
+    }
+
+    /// Simplifies the clusters by giving up the transitions from outside `care`.
+    pub fn confine(
+        &mut self,
+        care: &Bdd,
+        diagrams: &Diagrams,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
+        for Cluster { function, .. } in &mut self.clusters {
+            if let Some(simple) =
+                budget.attempt(4 * ATTEMPT, |budget| diagrams.simplify(function, care, budget))?
+            {
+                *function = simple;
+            }
+        }
+        Ok(())
     }
 
     pub fn clusters(&self) -> impl Iterator<Item = &Bdd> {
-        self.forward.0.iter().map(|(cluster, _)| cluster)
+        self.clusters.iter().map(|cluster| &cluster.function)
     }
 
-    /// The successors of `set`, or its predecessors, by transitions that meet `mark`.
+    pub fn functions(&mut self) -> impl Iterator<Item = &mut Bdd> {
+        self.clusters.iter_mut().map(|cluster| &mut cluster.function).chain(&mut self.marks)
+    }
+
+    /// The successors of `set`, or its predecessors, by transitions with the mark `via`.
     pub fn image(
         &self,
         set: &Bdd,
-        forward: bool,
-        mark: Option<&Bdd>,
+        direction: Direction,
+        via: Option<Mark>,
         diagrams: &Diagrams,
         budget: &Budget,
     ) -> Result<Bdd, Stop> {
-        let (mut set, mut mark) = (set.clone(), mark);
-        for (cluster, recipe) in if forward { &self.forward.0 } else { &self.backward.0 } {
-            let relation = mark.take().map_or(Ok(cluster.clone()), |mark| mark.and(cluster))?;
-            set = set.product(&relation, recipe, budget)?;
+        let (mut set, mut mark) = (set.clone(), via.map(|mark| &self.marks[mark.index()]));
+        for (at, recipe) in &self.schedules[direction as usize].0 {
+            let cluster = &self.clusters[*at].function;
+            let marked = mark.take().map(|mark| diagrams.and(mark, cluster, budget)).transpose()?;
+            let product =
+                diagrams.product(&set, marked.as_ref().unwrap_or(cluster), recipe, budget);
+            set = product.inspect_err(|_| _ = diagrams.recent.replace(Some(set.clone())))?;
         }
-        diagrams.account(budget).map(|()| set)
+        Ok(set)
     }
 }

@@ -204,3 +204,42 @@ fn a_limit_gives_no_verdict() {
         );
     }
 }
+
+#[test]
+fn what_is_decided_before_a_limit_is_shown() {
+    let text = "MODULE main VAR w : word[40]; ASSIGN init(w) := 0ud40_0; next(w) := w + 0ud40_1; SPEC AX w = 0ud40_1 SPEC AG AF w = 0ud40_0";
+    let (budget, mut decided) = (Budget::unlimited().with_allowance(1 << 24), Vec::new());
+    let model = smv::Model::read(&Source::new("m", text), &[], &budget).unwrap();
+    let result = model.check_with(
+        Options::default(),
+        |at, outcome| decided.push((at, outcome.verdict)),
+        &budget,
+    );
+    assert_eq!(
+        (result, decided),
+        (Err(Refusal::Stop(Stop::Work)), vec![(0, ctl_check::Verdict::Holds(true))])
+    );
+}
+
+/// Tokens on a ring of places, with enough work for several turns, pauses and reorderings.
+#[test]
+fn saturation_finds_every_placement_of_tokens() {
+    let mut text = "MODULE hop(from, to) ASSIGN next(from) := from & to; next(to) := from | to; FAIRNESS running
+        MODULE main SPEC AG EF (t0 & t1) SPEC AG (t0 -> AF t5) SPEC AG !(t3 & t4 & t5)".to_owned();
+    for at in (0..40).map(|at| at * 7 % 40) {
+        let (start, next) = (if at % 4 == 0 { "TRUE" } else { "FALSE" }, (at + 1) % 40);
+        text += &format!(
+            " VAR t{at} : boolean; p{at} : process hop(t{at}, t{next}); ASSIGN init(t{at}) := {start};"
+        );
+    }
+    let budget = Budget::unlimited();
+    let model = smv::Model::read(&Source::new("m", &text), &[], &budget).unwrap();
+    let report = model.check(Options { engine: Engine::Symbolic, count: true }, &budget).unwrap();
+    // 40 choose 10.
+    assert_eq!(
+        (letters(&report), report.reachable),
+        ("TTF".to_owned(), Some(847_660_528u32.into()))
+    );
+    // The tokens at 0, 36 and 4 must reach 4, 3 and 5.
+    assert_eq!(report.properties[2].evidence.as_ref().unwrap().trace.paths[0].actions.len(), 12);
+}

@@ -1,4 +1,4 @@
-use ctl_check::Engine;
+use ctl_check::{Budget, Engine, Source, smv};
 
 use crate::{check, verdicts};
 
@@ -121,6 +121,15 @@ fn properties_mean_what_the_manual_says() {
         ),
         ("VAR s : {x, y}; t : {y, x}; ASSIGN s := t; SPEC AG (s = x <-> t = x)", "T"),
         ("ISA more CONSTANTS k; SPEC d = k MODULE more DEFINE d := k; SPEC n = 1", "FT"),
+        (
+            "VAR a : array 0..1 of 0..4; b : array 0..1 of 0..4; ASSIGN init(a) := b; next(a) := n = 0 ? b : a; next(b) := b; SPEC AG a = b SPEC a != b SPEC AG a[1] = b[1] INVARSPEC next(a) = a",
+            "TFTT",
+        ),
+        (
+            "VAR m : part; SPEC NAME m.on := \"is on\" IN m SPEC m.s = m MODULE part VAR \"is on\" : boolean; s : {m}; INIT \"is on\"",
+            "TT",
+        ),
+        ("VAR v : boolean; v[3] : boolean; INIT v & !v[3] SPEC v SPEC v[3]", "TF"),
         ("TRANS n != 2 SPEC EF n = 2 INVARSPEC n != 2 LTLSPEC G n != 2", "FFT"),
         ("/-- SPEC FALSE\n --/ SPEC n=0->TRUE -- SPEC FALSE", "T"),
     ] {
@@ -158,6 +167,18 @@ fn faults_are_named_with_their_place() {
         (
             "IVAR i : boolean; SPEC AG i",
             "m:2:27: this speaks of one state, so it cannot read the input `i`",
+        ),
+        (
+            "VAR s : {a, b}; DEFINE a := b; SPEC s = a",
+            "m:2:41: `a` is both a constant and a definition or parameter",
+        ),
+        (
+            "VAR a : array 0..1 of boolean; b : array 1..2 of boolean; SPEC a = b",
+            "m:2:68: `b` has no index 0",
+        ),
+        (
+            "VAR a : array 0..99999999 of boolean;",
+            "m:2:5: more than 65536 bits of variables are needed",
         ),
         ("VAR m : main;", "m:2:5: the module `main` contains itself"),
         ("PSLSPEC always n = 0", "m:2:1: PSLSPEC is not supported"),
@@ -205,4 +226,24 @@ fn no_cut_of_a_model_panics_and_depth_needs_no_stack() {
     );
     let deep = format!("{RING} SPEC {}n = 0{}", "!(".repeat(20_000), ")".repeat(20_000));
     assert_eq!(verdicts(&deep), "T");
+}
+
+#[test]
+fn long_chains_take_linear_work_or_are_refused() {
+    let read = |text: String| {
+        let (text, budget) =
+            (format!("{RING} {text}"), Budget::unlimited().with_allowance(1 << 23));
+        smv::Model::read(&Source::new("m", &text), &[], &budget)
+            .map(drop)
+            .map_err(|error| error.to_string())
+    };
+    let aliases: String = (0..5000).map(|at| format!("d{} := d{at};", at + 1)).collect();
+    assert_eq!(read(format!("DEFINE d0 := n; {aliases} SPEC d5000 = 0")), Ok(()));
+    for (text, cause) in [
+        (format!("SPEC {}TRUE", "!".repeat(300_000)), "nested more than"),
+        (format!("VAR a : {}boolean;", "array 0..0 of ".repeat(5000)), "longer than"),
+        (format!("SPEC {}TRUE", "EBF 0..10000 ".repeat(200)), "add up to more than"),
+    ] {
+        assert!(read(text).is_err_and(|error| error.contains(cause)), "{cause}");
+    }
 }

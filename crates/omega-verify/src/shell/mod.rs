@@ -53,6 +53,8 @@ pub struct Context {
     has_spoken: AtomicBool,
     /// Whether the process is about to exit with the status of a failure.
     is_abandoned: AtomicBool,
+    /// Adds what is known already to the report of `unknown`.
+    partial: OnceLock<Box<dyn Fn(Report) -> Report + Send + Sync>>,
 }
 
 /// The one context of the process.
@@ -74,6 +76,7 @@ pub fn run(command: &dyn Command, options: Options) -> ! {
         destination: Destination::default(),
         has_spoken: AtomicBool::new(false),
         is_abandoned: AtomicBool::new(false),
+        partial: OnceLock::new(),
     });
     let status = watchdog::start(context)
         .and_then(|()| context.destination.open(context.options.output_file()))
@@ -112,6 +115,11 @@ impl Context {
     /// Where results go: the file of `-o`, or standard output. Write to it in large blocks.
     pub fn out(&self) -> impl Write {
         &self.destination
+    }
+
+    /// Has `add` extend the report if a limit or Ctrl-C ends the work. It may run on another thread.
+    pub fn add_to_unknown(&self, add: impl Fn(Report) -> Report + Send + Sync + 'static) {
+        self.partial.get_or_init(|| Box::new(add));
     }
 
     /// Prints the report, and gives the exit status.
@@ -171,7 +179,9 @@ impl Context {
         end_progress();
         note(failure.message());
         if is_first && (self.options.json || self.is_question && failure.is_unknown()) {
-            let _ = write_stdout(failure.report().render(self.options.json).as_bytes());
+            let partial = self.partial.get().filter(|_| failure.is_unknown());
+            let report = partial.iter().fold(failure.report(), |report, add| add(report));
+            let _ = write_stdout(report.render(self.options.json).as_bytes());
         }
     }
 

@@ -78,3 +78,17 @@ fn json_has_every_variable_and_input_at_every_step() {
     assert_eq!(folder.run("ctl check mutex.net -o lasso.svg", "").status, 1);
     assert!(folder.read("lasso.svg").contains("P = waiting"));
 }
+
+#[test]
+fn a_limit_keeps_the_properties_that_are_decided() {
+    let model = "MODULE main VAR n : 0..99; a : boolean; b : boolean; ASSIGN init(n) := 0; next(n) := (n + 1) mod 100;
+        LTLSPEC G F n = 0 SPEC a | b";
+    let run = |options| {
+        folder().run(&format!("ctl check --engine explicit --max-states 50 {options}"), model)
+    };
+    let outcome = run("--json");
+    let decided = &outcome.json()["decided"];
+    assert_eq!((outcome.status, decided.as_array().map(Vec::len)), (3, Some(1)));
+    assert_eq!((&decided[0]["position"], &decided[0]["verdict"]), (&json!(1), &json!(false)));
+    assert!(run("").out.starts_with("unknown\nfalse ctl: a | b\n"));
+}

@@ -23,7 +23,7 @@ fn huge_input_is_answered_or_refused_within_a_gigabyte() {
         ("ctl check", smv("0..100000000000000000000;"), 2, "64 bits"),
         ("ctl check", smv("word[129];"), 2, "128"),
         ("ctl check", smv("boolean; SPEC EBF 0..10001 x"), 2, "10000"),
-        ("ctl check", smv("array 0..1000000000000 of boolean;"), 3, "65536 bits"),
+        ("ctl check", smv("array 0..1000000000000 of boolean;"), 2, "65536 bits"),
         ("ctl check -f true", "des (0,4000000000,1)".into(), 2, "announces"),
         ("pbes solve", format!("pbes nu X = {}X; init X;", "!".repeat(100_000)), 2, "10000 deep"),
         ("game solve", "parity 4000000000; 4000000000 0 0 4000000000;".into(), 0, "true"),

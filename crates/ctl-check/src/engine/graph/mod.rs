@@ -1,11 +1,17 @@
 //! The explicit engine: a graph of the reachable states, on which each operator takes linear time.
 
+mod closure;
+mod fair;
+mod index;
+
 use std::cell::OnceCell;
 
 use num_bigint::BigUint;
-use omega_core::graph::{Sccs, shortest_path};
+use omega_core::graph::shortest_path;
 use omega_core::set::{self, FixedBitSet};
 use omega_core::{Budget, Id, Rows, StateId, Stop};
+
+pub(crate) use index::{Key, StateIndex};
 
 use super::{Constraints, Mark, Structure};
 use crate::logic::AtomId;
@@ -92,46 +98,8 @@ impl Graph {
             .map(|(_, &target)| target)
     }
 
-    fn predecessors(&self, budget: &Budget) -> Result<&Rows<StateId>, Stop> {
-        if self.predecessors.get().is_none() {
-            budget.reserve(4 * self.edge_count() + 8 * self.state_count())?;
-            budget.spend(self.edge_count())?;
-        }
-        let reversed = StateId::range(self.state_count()).flat_map(|source| {
-            self.successors(source).iter().map(move |target| (target.index(), source))
-        });
-        Ok(self.predecessors.get_or_init(|| Rows::grouped(self.state_count(), reversed)))
-    }
-
     fn none(&self) -> FixedBitSet {
         FixedBitSet::with_capacity(self.state_count())
-    }
-
-    /// The states with an infinite path in `within`: a state leaves when its last successor has.
-    fn infinite(&self, within: &FixedBitSet, budget: &Budget) -> Result<FixedBitSet, Stop> {
-        let (mut alive, mut left, mut dead) =
-            (within.clone(), vec![0u32; self.state_count()], Vec::new());
-        for state in members(within) {
-            let successors = self.successors(state);
-            budget.spend(1 + successors.len())?;
-            left[state.index()] =
-                successors.iter().map(|to| u32::from(within.contains(to.index()))).sum();
-            if left[state.index()] == 0 {
-                dead.push(state);
-            }
-        }
-        while let Some(state) = dead.pop() {
-            alive.remove(state.index());
-            let sources = &self.predecessors(budget)?[state.index()];
-            budget.spend(1 + sources.len())?;
-            for &source in sources.iter().filter(|source| within.contains(source.index())) {
-                left[source.index()] -= 1;
-                if left[source.index()] == 0 {
-                    dead.push(source);
-                }
-            }
-        }
-        Ok(alive)
     }
 }
 
@@ -222,34 +190,24 @@ impl Structure for Graph {
         Ok(sources)
     }
 
+    fn post(&self, set: &FixedBitSet, budget: &Budget) -> Result<FixedBitSet, Stop> {
+        let mut targets = self.none();
+        for successors in members(set).map(|state| self.successors(state)) {
+            budget.spend(1 + successors.len())?;
+            targets.extend(successors.iter().map(|target| target.index()));
+        }
+        Ok(targets)
+    }
+
     fn until(
         &self,
         within: &FixedBitSet,
         goal: &FixedBitSet,
         budget: &Budget,
     ) -> Result<FixedBitSet, Stop> {
-        let (mut open, mut found) = (self.minus(within, goal, budget)?, goal.clone());
-        if open.is_clear() || goal.is_clear() {
-            return Ok(found);
-        }
-        let predecessors = self.predecessors(budget)?;
-        let mut queue: std::collections::VecDeque<_> = members(goal).collect();
-        while let Some(state) = queue.pop_front() {
-            let sources = &predecessors[state.index()];
-            budget.spend(1 + sources.len())?;
-            for &source in sources {
-                if open.contains(source.index()) {
-                    open.remove(source.index());
-                    queue.push_back(source);
-                }
-            }
-        }
-        found.union_with(&self.minus(within, &open, budget)?);
-        Ok(found)
+        self.backward(within, goal, budget)
     }
 
-    /// The fair components. One that never grants a request loses the requesting states, and is
-    /// split again, which happens once at most for each pair of compassion.
     fn fair_core(
         &self,
         within: &FixedBitSet,
@@ -257,45 +215,9 @@ impl Structure for Graph {
         budget: &Budget,
     ) -> Result<FixedBitSet, Stop> {
         if fairness.is_empty() {
-            return self.infinite(within, budget);
-        }
-        let mut core = within.clone();
-        loop {
-            let inside = |state: StateId| {
-                let targets =
-                    if core.contains(state.index()) { self.successors(state) } else { &[] };
-                targets.iter().copied()
-            };
-            let sccs = Sccs::new(self.state_count(), inside, budget)?;
-            let mut is_split = false;
-            for scc in sccs.ids() {
-                let states = sccs.members(scc);
-                if !core.contains(states[0].index()) {
-                    continue;
-                }
-                budget.spend(states.len() * (1 + fairness.justice.len()))?;
-                let has = |via| {
-                    states.iter().any(|&state| self.along(state, via).any(|to| sccs.of(to) == scc))
-                };
-                if !has(None) || !fairness.justice.iter().all(|&mark| has(Some(mark))) {
-                    states.iter().for_each(|state| core.remove(state.index()));
-                    continue;
-                }
-                for (request, _) in
-                    fairness.compassion.iter().filter(|(_, grant)| !has(Some(*grant)))
-                {
-                    for state in states
-                        .iter()
-                        .filter(|state| self.atoms[request.index()].contains(state.index()))
-                    {
-                        core.remove(state.index());
-                        is_split = true;
-                    }
-                }
-            }
-            if !is_split {
-                return Ok(core);
-            }
+            self.infinite(within, budget)
+        } else {
+            self.fair_components(within, fairness, budget)
         }
     }
 
@@ -328,5 +250,59 @@ impl Structure for Graph {
         let steps = shortest_path(self.state_count(), members(from), edges, is_goal, budget)?;
         Ok(steps
             .map(|steps| [steps[0].0].into_iter().chain(steps.iter().map(|step| step.1)).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use omega_core::graph::Sccs;
+    use rand::seq::SliceRandom;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    /// Long paths through shuffled states outlast the sweeps, and leave many components.
+    #[test]
+    fn fixpoints_on_long_paths_follow_their_definitions() {
+        let (random, budget) =
+            (&mut rand_chacha::ChaCha8Rng::seed_from_u64(1), &Budget::unlimited());
+        for round in 0..60 {
+            let mut order: Vec<_> = StateId::range(200).collect();
+            order.shuffle(random);
+            let mut edges = Edges::new(1);
+            for state in StateId::range(200) {
+                let at = order.iter().position(|&other| other == state).unwrap();
+                let back = random
+                    .random_ratio(1, 8)
+                    .then(|| at.saturating_sub(random.random_range(0..=round)));
+                for &target in [at + 1].into_iter().chain(back).filter_map(|at| order.get(at)) {
+                    edges.add(target, (0..1).filter(|_| random.random_ratio(1, 9)));
+                }
+                edges.close_state();
+            }
+            let graph = Graph::new(edges, 1, Vec::new());
+            let mut within = graph.all();
+            (0..round % 3).for_each(|_| within.remove(random.random_range(0..200)));
+            let goal = graph.set_of(&order[150..151], budget).unwrap();
+            let (mut least, mut greatest) = (goal.clone(), within.clone());
+            for _ in 0..200 {
+                least |= graph.pre(&within, None, &least, budget).unwrap();
+                greatest = graph.pre(&within, None, &greatest, budget).unwrap();
+            }
+            assert_eq!(graph.backward(&within, &goal, budget).unwrap(), least);
+            assert_eq!(graph.infinite(&within, budget).unwrap(), greatest);
+
+            let inside = |state| graph.along(state, None).filter(|to| within.contains(to.index()));
+            let sccs = Sccs::new(200, inside, budget).unwrap();
+            let is_fair = |state: &StateId| {
+                let has_mark = |&from: &StateId| {
+                    graph.along(from, Some(Mark::at(0))).any(|to| sccs.together(from, to))
+                };
+                sccs.members(sccs.of(*state)).iter().any(has_mark)
+            };
+            let fairness = Constraints { justice: vec![Mark::at(0)], compassion: Vec::new() };
+            let fair = graph.fair_core(&within, &fairness, budget).unwrap();
+            assert!(members(&fair).eq(members(&within).filter(is_fair)));
+        }
     }
 }
