@@ -102,13 +102,14 @@ impl Safra {
     pub(super) fn step(&mut self, tags: &[Tag], step: &Step<'_>) -> (&mut Vec<Tag>, Priority) {
         let old: &[Node] = tags[step.from.len()..].as_chunks().0;
         let root = old.len() as u32;
+        let is_weak = |member: &Member| member.kind == BlockKind::Weak;
         let slot = |from: usize, marks: u32| {
             let awaited = old.get(tags[from] as usize).map_or(0, |&[_, _, awaited]| awaited);
-            2 * tags[from] + (!marks >> awaited & 1)
+            2 * tags[from] + (!marks >> awaited & u32::from(!is_weak(&step.from[from])))
         };
         step.flow(2 * root + 1, slot, &mut self.next);
-        // A run that stays in a weak block accepts, so one batch of them at a time is enough.
-        let is_weak = |member: &Member| member.kind == BlockKind::Weak;
+        // A run that stays in a weak block accepts, so one batch of them at a time is enough. Each
+        // arc there counts as marked, or a run could miss every moment at which a batch begins.
         let weak_are_watched = step
             .to
             .iter()

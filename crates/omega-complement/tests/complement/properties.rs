@@ -70,6 +70,29 @@ fn no_tail_is_dropped_for_a_host_that_no_run_can_jump_into() {
     }
 }
 
+/// Beside state 0, the cycles of states 5 and 6 all accept, although only `b` is marked. Runs through
+/// state 2 come and go, and one of them is under way at each `b`.
+#[test]
+fn a_weak_block_is_watched_even_where_its_arcs_have_no_mark() -> Result<(), Stop> {
+    let given = parse(
+        r#"HOA: v1 Start: 0 AP: 3 "p" "q" "r" Acceptance: 1 Inf(0)
+        Alias: @a !0&!1&!2 Alias: @b 0&!1&!2 Alias: @c !0&1&!2 Alias: @d 0&1&!2 Alias: @e !0&!1&2
+        --BODY--
+        State: 0 [@a] 1 [@c|@d] 0 [@d] 5   State: 1 [@b] 0 [@b] 2
+        State: 2 [@a] 3 {0} [@d] 2 {0}   State: 3 [@b] 4 {0}   State: 4 [@c] 2 {0} [@c] 4 {0}
+        State: 5 [@a] 6 [@c] 5 {0}   State: 6 [@b] 5 {0} [@e] 5
+        --END--"#,
+    );
+    let word = (vec![0, 1, 3], vec![0, 1]);
+    assert!(accepts(&given, &word) && accepts(&determinize(&given, &budget())?, &word));
+    for &method in Method::ALL {
+        let result =
+            finished(complement(&given, &Options { method, ..Options::default() }, &budget()));
+        assert!(result.is_none_or(|result| disjoint(&given, &result)), "{method:?}");
+    }
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
