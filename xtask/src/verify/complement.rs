@@ -58,6 +58,16 @@ impl Check for Complements {
                 common_word(&rejected, &complement(result()?, &Options::default(), &budget())?)
             })?;
         }
+        // A complement has many small components side by side, which random automata lack.
+        let everything =
+            given.union(&complement(given, &Options::default(), &budget())?, &budget())?;
+        for method in [Method::Auto, Method::Safra, Method::Modular] {
+            claims.refute(&format!("{}: ¬(A ∪ ¬A) is empty", method.name()), || {
+                let nothing =
+                    complement(&everything, &Options { method, ..Options::default() }, &budget())?;
+                Ok(nothing.witness(&budget())?.map(|witness| witness.word))
+            })?;
+        }
         Ok(())
     }
 
