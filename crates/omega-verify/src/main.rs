@@ -8,6 +8,7 @@ mod completions;
 mod ctl;
 mod game;
 mod ltl;
+mod mvpa;
 mod nfa;
 mod pbes;
 mod shell;
@@ -46,6 +47,9 @@ enum Group {
     /// Automata on finite words, in Timbuk or Mata files
     #[command(subcommand, after_help = "Example:\n  omega nfa include left.tmb right.tmb")]
     Nfa(nfa::Nfa),
+    /// Multi-stack visibly pushdown automata, and concurrent recursive programs
+    #[command(subcommand, after_help = "Example:\n  omega mvpa check driver.cbp --switches 4")]
+    Mvpa(mvpa::Mvpa),
     /// Parameterised Boolean equation systems, in mCRL2 text files
     #[command(subcommand, after_help = "Example:\n  omega pbes solve protocol.txt")]
     Pbes(pbes::Pbes),
@@ -73,6 +77,7 @@ fn main() {
         Group::Buchi(command) => command,
         Group::Ltl(command) => command,
         Group::Nfa(command) => command,
+        Group::Mvpa(command) => command,
         Group::Pbes(command) => command,
         Group::Game(command) => command,
         Group::Ctl(command) => command,

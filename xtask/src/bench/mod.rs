@@ -6,6 +6,7 @@ mod automata;
 mod complement;
 mod ctl;
 mod inclusion;
+mod mvpa;
 mod nfa;
 mod own_types;
 mod pbes;
@@ -40,6 +41,8 @@ const JOBS: &[Job] = &[
     inclusion::JOB,
     translate::JOB,
     nfa::JOB,
+    mvpa::PROGRAMS,
+    mvpa::AUTOMATA,
     pbes::SYSTEMS,
     pbes::GAMES,
     ctl::JOB,

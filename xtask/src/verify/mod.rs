@@ -9,6 +9,7 @@ mod ctl_as_pbes;
 mod implication;
 mod inclusion;
 mod ltl;
+mod mvpa;
 mod nfa;
 mod pbes;
 mod runner;
@@ -29,6 +30,7 @@ const CHECKS: &[Entry] = &[
     entry::<inclusion::Inclusions>(),
     entry::<implication::Implications>(),
     entry::<nfa::FiniteWords>(),
+    entry::<mvpa::Stackless>(),
     entry::<pbes::Reductions>(),
     entry::<ctl_as_pbes::CtlAsEquations>(),
     entry::<ctl::Programs>(),

@@ -12,7 +12,7 @@ use omega_core::{Source, StateId, SymbolId};
 use serde_json::Value;
 
 use super::read;
-use crate::shell::{Context, Failure, Picture, Report, note};
+use crate::shell::{Context, Failure, Picture, Report, as_arguments, note};
 
 #[derive(Args)]
 pub struct Include {
@@ -298,13 +298,5 @@ fn names(files: &Collection, word: &[SymbolId]) -> Value {
 
 /// The word as the arguments of `accepts` in a shell.
 fn spelled(files: &Collection, word: &[SymbolId]) -> String {
-    let argument = |&symbol: &SymbolId| {
-        let name = files.symbol_name(symbol);
-        let is_plain =
-            !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c));
-        if is_plain { name.into_owned() } else { format!("'{}'", name.replace('\'', r"'\''")) }
-    };
-    let looks_like_option = word.iter().any(|&symbol| files.symbol_name(symbol).starts_with('-'));
-    let end_of_options = looks_like_option.then(|| "--".to_owned());
-    end_of_options.into_iter().chain(word.iter().map(argument)).collect::<Vec<_>>().join(" ")
+    as_arguments(&word.iter().map(|&symbol| files.symbol_name(symbol)).collect::<Vec<_>>())
 }

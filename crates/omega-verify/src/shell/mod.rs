@@ -4,6 +4,7 @@
 //! [`Context::abandon`] gives up, from the command's thread or the [`watchdog`]'s. Whichever
 //! comes first speaks, and the other stays silent.
 
+mod arguments;
 mod failure;
 mod input;
 mod memory;
@@ -24,6 +25,7 @@ use std::{process, thread};
 use indicatif::ProgressBar;
 use omega_core::Budget;
 
+pub use arguments::as_arguments;
 pub use failure::Failure;
 pub use input::Input;
 pub use options::Options;

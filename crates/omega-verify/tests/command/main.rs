@@ -9,6 +9,7 @@ mod inclusion;
 mod limits;
 mod ltl;
 mod manual;
+mod mvpa;
 mod names;
 mod nfa;
 mod pbes;
