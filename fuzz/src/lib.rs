@@ -8,6 +8,7 @@ pub mod finite;
 pub mod ltl;
 pub mod models;
 pub mod omega;
+pub mod pushdown;
 
 use omega_core::{Budget, ReadError, Source};
 
