@@ -146,19 +146,21 @@ fn with_time_to_explain(context: &Context) -> Budget {
 }
 
 fn unanswered(error: SolveError) -> Result<Report, Failure> {
+    let unknown = |cause: String| {
+        note(format_args!("stopped: {cause}"));
+        Report::unknown(&cause)
+    };
     match error {
         SolveError::Stop { stop, growing: None } => Err(stop.into()),
         SolveError::Stuck { .. } | SolveError::Pattern { .. } => {
             Err(Failure::Usage(error.to_string()))
         }
-        _ => {
-            note(format_args!("stopped: {error}"));
-            let report = Report::unknown(&error);
-            Ok(match error {
-                SolveError::Stop { growing, .. } => report.key("growing", growing),
-                _ => report,
-            })
+        SolveError::Stop { stop, growing: Some(parameter) } => {
+            let cause = Failure::from(stop).cause();
+            Ok(unknown(format!("{cause}; the parameter {parameter} keeps growing"))
+                .key("growing", parameter))
         }
+        _ => Ok(unknown(error.to_string())),
     }
 }
 

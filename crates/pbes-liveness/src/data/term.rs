@@ -125,7 +125,18 @@ impl Terms {
             let facts = self.derive(op, arguments)?;
             self.facts.push(facts);
         }
-        Ok(Term((index as u32) << 2 | if self.facts[index].is_exact { 0b01 } else { 0b11 }))
+        Ok(self.term_at(index))
+    }
+
+    #[inline]
+    fn term_at(&self, index: usize) -> Term {
+        Term((index as u32) << 2 | if self.facts[index].is_exact { 0b01 } else { 0b11 })
+    }
+
+    /// The term with this symbol and these arguments, if it exists.
+    #[inline]
+    pub fn find(&self, key: &[Term]) -> Option<Term> {
+        self.nodes.get(key).map(|node| self.term_at(node.index()))
     }
 
     fn derive(&mut self, op: Op, arguments: &[Term]) -> Result<Facts, Stop> {

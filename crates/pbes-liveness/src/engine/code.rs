@@ -44,7 +44,7 @@ impl Host for Engine<'_> {
 
     #[inline]
     fn look_up(&mut self, op: Op, key: &[Term]) -> Option<Term> {
-        self.remembered(key).or_else(|| {
+        self.remembered(op, key).or_else(|| {
             let value = self.learn(op, key);
             self.noted(value)
         })
@@ -78,8 +78,8 @@ impl Host for Frozen<'_> {
     }
 
     #[inline]
-    fn look_up(&mut self, _: Op, key: &[Term]) -> Option<Term> {
-        self.0.remembered(key)
+    fn look_up(&mut self, op: Op, key: &[Term]) -> Option<Term> {
+        self.0.remembered(op, key)
     }
 
     fn stuck(&mut self, _: Op, _: &[Term]) -> Option<Term> {
@@ -112,6 +112,8 @@ pub(crate) enum Code {
     Compare(Op, Term, Box<[Code; 2]>),
     Binary(Op, Term, Box<[Code; 2]>),
     Apply(Op, Term, Box<[Code]>),
+    /// An operation and its symbol, which takes this argument of a term with this head.
+    Field(Box<(Op, Term, Op, usize, Code)>),
     Let(Box<[(Slot, Code)]>, Box<Code>),
     Quantifier(Box<Loop<Code>>),
     Deep(Deep<Code>),
@@ -287,6 +289,14 @@ impl Code {
                     key.push(operand.value(frame, host)?);
                 }
                 host.look_up(*op, &key)
+            }
+            Self::Field(field) => {
+                let (op, symbol, head, position, operand) = &**field;
+                let (value, terms) = (operand.value(frame, host)?, host.terms());
+                if terms.op(value) == *head {
+                    return Some(terms.arguments(value)[*position]);
+                }
+                host.look_up(*op, &[*symbol, value])
             }
             Self::Let(bindings, body) => {
                 for (slot, code) in bindings {

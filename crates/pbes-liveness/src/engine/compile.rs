@@ -5,7 +5,7 @@ use omega_core::hash::HashMap;
 
 use super::Engine;
 use super::code::{Code, Deep, Loop, Slot};
-use crate::data::{Arguments, Op, Term, VariableId, deeper};
+use crate::data::{Arguments, Op, Role, Term, VariableId, deeper};
 
 /// Up to here, all values of a sort are tried with no look at the bounds.
 const SMALL_SORT: usize = 1 << 10;
@@ -106,6 +106,9 @@ impl Engine<'_> {
             (Op::Not, _) => Code::Not(Box::new(operands.remove(0))),
             (Op::And | Op::Or, _) => Code::Junction(op, operands.into()),
             (Op::If, _) => Code::If(operands.try_into().ok().expect("`if` has three operands")),
+            (_, [_]) if let Some((head, position)) = self.field(op) => {
+                Code::Field(Box::new((op, symbol, head, position, operands.remove(0))))
+            }
             _ if op.is_arithmetic() => Code::Arithmetic(op, symbol, operands.into()),
             _ => match operands.try_into() {
                 Ok(pair) if matches!(op, Op::Equal | Op::Less | Op::AtMost) => {
@@ -115,6 +118,17 @@ impl Engine<'_> {
                 Err(operands) => Code::Apply(op, symbol, Vec::into(operands)),
             },
         })
+    }
+
+    /// A constructor, and the position of its argument that `op` gives.
+    fn field(&self, op: Op) -> Option<(Op, usize)> {
+        match op {
+            Op::Head | Op::Tail => Some((Op::Cons, usize::from(op == Op::Tail))),
+            Op::Function(id) if let Role::Projection(places) = &self.data.function(id).role => {
+                Some((Op::Construct(places[0].0), places[0].1))
+            }
+            _ => None,
+        }
     }
 
     fn compile_all(&mut self, terms: &[Term], scope: &mut Scope) -> Result<Vec<Code>, Stop> {

@@ -225,10 +225,6 @@ impl Engine<'_> {
         let whole = match bases.iter().find(|base| !base.is_exact()) {
             None => {
                 let base = self.combine(op, kind, &bases)?;
-                if kind == Kind::Bag && base != Term::ZERO {
-                    // A bag that holds everything: the constant does not say of which sort.
-                    return self.node(op, tables);
-                }
                 self.table(kind, base, Vec::new())?
             }
             Some(&lambda) => {

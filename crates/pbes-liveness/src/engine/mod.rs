@@ -159,7 +159,10 @@ impl<'b> Engine<'b> {
     }
 
     #[inline]
-    fn remembered(&self, key: &[Term]) -> Option<Term> {
+    fn remembered(&self, op: Op, key: &[Term]) -> Option<Term> {
+        if op.is_constructor() {
+            return self.data.terms.find(key);
+        }
         self.memo.get(key).map(|entry| self.results[entry.index()])
     }
 
@@ -167,11 +170,14 @@ impl<'b> Engine<'b> {
     pub fn apply(&mut self, op: Op, arguments: &[Term]) -> Result<Term, Stop> {
         let mut key = Arguments::from_slice(&[self.data.terms.symbol(op)?]);
         key.extend_from_slice(arguments);
-        self.remembered(&key).map_or_else(|| self.learn(op, &key), Ok)
+        self.remembered(op, &key).map_or_else(|| self.learn(op, &key), Ok)
     }
 
     fn learn(&mut self, op: Op, key: &[Term]) -> Result<Term, Stop> {
         self.spend(32)?;
+        if op.is_constructor() {
+            return self.node(op, &key[1..]);
+        }
         // The simplifier takes several times the stack that compiled code does.
         let weight = if matches!(op, Op::Close(_) | Op::Witnesses(_)) { 4 } else { 1 };
         if self.calls >= if self.give_up_at.is_some() { MAX_CALLS / 16 } else { MAX_CALLS } {

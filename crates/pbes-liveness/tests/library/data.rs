@@ -76,6 +76,7 @@ fn sets_bags_and_functions() {
         "{n: Nat | n mod 2 == z} * {1, 2} == {2} && {n: Nat | n mod 2 == z} != {n: Nat | n mod 3 == z}",
         "{e: 1, b: 2} == {b: 3} && {e: 1} - {b: 2} == {:} && {e: 2, a: 1} * {b: 1} == {b: 1} && #{e: 2} == 2",
         "Bag2Set({e: 2, a: z}) == {b} && count(5, Set2Bag(!{z})) == 1 && count(7, {n: Nat | n + z}) == 7",
+        "Bag2Set(Set2Bag(!{z})) == !{0} && count(z, Set2Bag(!{Pos2Nat(1)}) + {0: 2}) == 3",
         "plus(z + 1)(2) == 3 && twice(plus(2))(z) == 4 && square(z - 3) == 9 && square[z -> 5](0) == 5",
         "square[z -> 5][0 -> 0] == square && square[z -> 5] != square && unknown[z -> e](0) == b",
         "(lambda x: E. x == e) == (lambda x: E. false)[b -> true] && (lambda n, m: Nat. n + m)(z, 1) == 1",

@@ -21,6 +21,8 @@ fn a_constant_shows_its_sort() {
         ("List(Bool)", "[]", "n > 3 => x . n", "(lambda x: List(Bool). x)([]) . n"),
         ("Set(List(Nat))", "!{[]}", "[n] in x", "!{(lambda x: List(Nat). x)([])}"),
         ("Set(Nat)", "!{1}", "2 * n in x", "!{Pos2Nat(1)}"),
+        ("FBag(Nat)", "{2: 1}", "count(n, x) == 0", "{Pos2Nat(2): 1}"),
+        ("Bag(Nat)", "Set2Bag(!{0})", "count(n, x) == n", "{ x: Nat | if(x == (0), 0, 1) }"),
         ("Nat -> Int", "lambda m: Nat. 1", "x[n -> -1](2) == 1", "lambda m: Nat. Pos2Int(1)"),
     ] {
         let text = reduced("", sort, value, fact);

@@ -53,6 +53,11 @@ impl Ascriber<'_> {
         self.sorts.data.terms.node(op, arguments)
     }
 
+    fn variable(&mut self, sort: SortId) -> Result<Term, Stop> {
+        let variable = self.sorts.data.new_variable("x".into(), sort)?;
+        self.sorts.data.terms.variable(variable)
+    }
+
     fn fitting(&mut self, term: Term, sort: SortId) -> Result<Term, Stop> {
         Ok(self.at(term, sort, Need::Fit)?.0)
     }
@@ -86,8 +91,7 @@ impl Ascriber<'_> {
                 (self.node(Op::Convert(from, to), &[new])?, wanted)
             }
             _ if need == Need::Show => {
-                let variable = self.sorts.data.new_variable("x".into(), wanted)?;
-                let variable = self.sorts.data.terms.variable(variable)?;
+                let variable = self.variable(wanted)?;
                 let identity = self.node(Op::Lambda, &[variable; 2])?;
                 (self.node(Op::Apply, &[identity, new])?, wanted)
             }
@@ -247,6 +251,11 @@ impl Ascriber<'_> {
                 *base = self.predicate(kind, *base)?;
                 self.each(entries.iter_mut().step_by(2), repeat(element))?;
             }
+            (Op::Table(Kind::Bag), [base, ..]) if *base != Term::ZERO => {
+                let bound = self.variable(element)?;
+                *base = self.node(Op::Lambda, &[bound, *base])?;
+                return self.node(op, &parts).and_then(|written| self.build(written, sort, need));
+            }
             (Op::Table(kind), [base, entries @ ..]) => {
                 let step = if kind == Kind::Set { 2 } else { 1 };
                 let items = Arguments::from_iter(entries.iter().copied().step_by(step));
@@ -315,7 +324,10 @@ impl Ascriber<'_> {
         let (element, mut need) = (self.sorts.element(sort), Need::Show);
         if let [key] = key {
             let (new, shown) = self.at(*key, element, Need::Fit)?;
-            (*key, need) = (new, if shown == element { Need::Fit } else { Need::Show });
+            // mCRL2 does not widen the elements of a bag here, and then finds no rule.
+            let is_bag =
+                matches!(self.sorts.data.sorts[sort], Sort::Collection { kind: Kind::Bag, .. });
+            (*key, need) = (new, if shown == element && !is_bag { Need::Fit } else { Need::Show });
         }
         self.at(*container, sort, need).map(|(new, _)| *container = new)
     }

@@ -211,6 +211,13 @@ impl<'a> Printer<'a> {
             Op::Table(_) if !arguments[0].is_exact() => {
                 self.comprehension(arguments[0], &arguments[1..]);
             }
+            // A value does not say of which sort its elements are. In a whole system, this is a
+            // comprehension by now.
+            Op::Table(Kind::Bag) if arguments[0] != Term::ZERO => {
+                self.literal(Kind::Bag, arguments[1..].chunks(2).map(|e| (e[0], e[1])));
+                self.put(" else ");
+                self.term(arguments[0], LOOSE);
+            }
             Op::Table(kind) => {
                 let is_complement = arguments[0] == Term::TRUE;
                 self.bracketed(is_complement && context >= PREFIX, |printer| {
