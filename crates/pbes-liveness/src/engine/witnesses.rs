@@ -124,7 +124,7 @@ impl Engine<'_> {
         let is_bound = |&conjunct: &Term| {
             let atom = terms.operands(Op::Not, conjunct)[0];
             let is_own = |&side: &Term| terms.operands(Op::Length, side)[0] == parts[0];
-            matches!(terms.op(atom), Op::Less | Op::AtMost | Op::In)
+            (matches!(terms.op(atom), Op::Less | Op::AtMost) || terms.op(conjunct) == Op::In)
                 && terms.arguments(atom).iter().any(is_own)
         };
         let bounds =
