@@ -12,7 +12,10 @@ use super::{Constraints, Mark, Sketch, Structure};
 use crate::Verdict;
 use crate::logic::{Core, CoreId};
 
-const MAX_WALK: usize = 100;
+/// The work that the fixpoint of infinite paths gets before one cycle is searched for, and the most
+/// steps of that search.
+const QUICK_FIXPOINT: u64 = 1 << 18;
+const MAX_WALK: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Question {
@@ -42,12 +45,21 @@ pub(crate) struct Checker<S: Structure> {
     /// The fair core of each operand of `EG`, and under `None` that of all states.
     cores: IndexMap<Option<CoreId>, S::Set>,
     fair: Option<S::Set>,
+    has_walked: bool,
 }
 
 impl<S: Structure> Checker<S> {
     pub fn new(structure: S, formulas: &Interner<CoreId, Core>, fairness: Constraints) -> Self {
         let (formulas, sets) = (formulas.iter().copied().collect(), vec![None; formulas.len()]);
-        Self { structure, formulas, fairness, sets, cores: IndexMap::default(), fair: None }
+        Self {
+            structure,
+            formulas,
+            fairness,
+            sets,
+            cores: IndexMap::default(),
+            fair: None,
+            has_walked: false,
+        }
     }
 
     /// Takes on the formulas that the table has gained.
@@ -129,20 +141,40 @@ impl<S: Structure> Checker<S> {
         self.fair(&self.structure.initial(), budget)
     }
 
-    /// Whether a fair path starts in an initial state. Without constraints, a short walk often shows one.
+    /// Whether a fair path starts in an initial state.
     pub fn has_fair_path(&mut self, budget: &Budget) -> Result<bool, Stop> {
-        let (structure, mut walk) = (&self.structure, Vec::new());
-        let (all, is_worthwhile) =
-            (structure.all(), self.fairness.is_empty() && self.fair.is_none());
-        let mut next = structure.pick(&structure.initial()).filter(|_| is_worthwhile);
-        while let Some(state) = next.filter(|_| walk.len() < MAX_WALK) {
-            if walk.contains(&state) {
-                return Ok(true);
-            }
-            next = structure.successor(&state, None, &all, budget)?;
-            walk.push(state);
+        if self.fairness.is_empty()
+            && !self.has_walked
+            && budget.attempt(QUICK_FIXPOINT, |budget| self.start(budget))?.is_none()
+            && self.finds_cycle(budget)?
+        {
+            return Ok(true);
         }
+        self.has_walked = true;
         self.start(budget).map(|start| !self.structure.is_empty(&start))
+    }
+
+    /// Whether a short depth-first walk from an initial state closes a cycle, which spares a fixpoint.
+    fn finds_cycle(&self, budget: &Budget) -> Result<bool, Stop> {
+        let structure = &self.structure;
+        let mut walk = Vec::from_iter(structure.pick(&structure.initial()));
+        // The states that the walk has not met, and those that are not known to lead nowhere.
+        let (mut unseen, mut alive) = (structure.all(), structure.all());
+        for _ in 0..MAX_WALK {
+            let Some(state) = walk.last() else { break };
+            let here = structure.set_of(std::slice::from_ref(state), budget)?;
+            unseen = structure.minus(&unseen, &here, budget)?;
+            let next = structure.and(&structure.post(&here, budget)?, &alive, budget)?;
+            if !structure.is_empty(&structure.minus(&next, &unseen, budget)?) {
+                return Ok(true);
+            } else if let Some(next) = structure.pick(&next) {
+                walk.push(next);
+            } else {
+                alive = structure.minus(&alive, &here, budget)?;
+                walk.pop();
+            }
+        }
+        Ok(false)
     }
 
     /// The states that satisfy `root`. On those with no fair path, only propositions have a meaning.

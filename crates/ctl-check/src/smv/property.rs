@@ -79,7 +79,9 @@ impl Compiler<'_, '_> {
         let mut operand = |id| self.nested(at, |this| this.ctl(id, scope, formula));
         let node = match program[at] {
             _ if !program.exprs[at.index()].is_temporal => {
-                return Ok(formula.push_atom(self.predicate(at, scope, Reads::State)?)?);
+                let wire = self.predicate(at, scope, Reads::State)?;
+                let Some(value) = wire.constant() else { return Ok(formula.push_atom(wire)?) };
+                Node::Constant(value)
             }
             Expr::Not(a) => Node::Not(operand(a)?),
             Expr::Binary(operator, a, b) => {

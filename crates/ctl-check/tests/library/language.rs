@@ -130,6 +130,7 @@ fn properties_mean_what_the_manual_says() {
             "TT",
         ),
         ("VAR v : boolean; v[3] : boolean; INIT v & !v[3] SPEC v SPEC v[3]", "TF"),
+        ("TRANS n != 2 SPEC AG EX TRUE SPEC EX EX (n = 2 & EX TRUE)", "TF"),
         ("TRANS n != 2 SPEC EF n = 2 INVARSPEC n != 2 LTLSPEC G n != 2", "FFT"),
         ("/-- SPEC FALSE\n --/ SPEC n=0->TRUE -- SPEC FALSE", "T"),
     ] {
