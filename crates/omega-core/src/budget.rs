@@ -238,11 +238,7 @@ impl Budget {
         if let Some(&stop) = self.shared.stop.get() {
             return Err(stop);
         }
-        if self
-            .bars
-            .iter()
-            .any(|(bar, before)| bar.is_passed_by(before.saturating_add(self.spent())))
-        {
+        if Bar::stops(&self.bars, self.spent()) {
             return Err(Stop::Cancelled);
         }
         match self.limits.deadline {

@@ -48,12 +48,15 @@ pub fn contest<T: Send>(
         });
     }
     let (winner, stop) = (lock(&contest.winner).take(), lock(&contest.stop).take());
+    let cut_at = lanes.iter().map(|lane| lane.bar.cut_at.load(Relaxed)).max().unwrap_or(0);
+    // If a lane that was cut short could have won, this passes the bar that cut it.
+    let charge = |work| {
+        budget.spend(usize::try_from(work).unwrap_or(usize::MAX)).and_then(|()| budget.check())
+    };
     match (winner, stop) {
         (_, Some((_, stop))) if ends_all(stop) => Err(stop),
-        (Some(((time, _), result)), _) => {
-            budget.spend(usize::try_from(time).unwrap_or(usize::MAX)).map(|()| result)
-        }
-        (None, stop) => Err(stop.expect("the favourite finishes or stops").1),
+        (Some(((time, _), result)), _) => charge(time).map(|()| result),
+        (None, stop) => charge(cut_at).and(Err(stop.map_or(Stop::Cancelled, |(_, stop)| stop))),
     }
 }
 
@@ -63,15 +66,26 @@ pub fn contest<T: Send>(
 pub(crate) struct Bar {
     height: AtomicU64,
     is_passed: AtomicBool,
+    /// The work at which its contender passed the bar of a contest further out, or 0.
+    cut_at: AtomicU64,
 }
 
 impl Bar {
-    /// Whether `work` passes it, which it remembers.
-    pub(crate) fn is_passed_by(&self, work: u64) -> bool {
-        work > self.height.load(Relaxed) && {
-            self.is_passed.store(true, Relaxed);
-            true
+    /// Whether `work` passes one of `bars`, each of which comes with the work done under it before.
+    /// Only the innermost remembers that, since a rival there may still finish below the others.
+    pub(crate) fn stops(bars: &[(Arc<Self>, u64)], work: u64) -> bool {
+        let Some((own, outer)) = bars.split_last() else { return false };
+        let is_passed = |(bar, before): &(Arc<Self>, u64)| {
+            before.saturating_add(work) > bar.height.load(Relaxed)
+        };
+        if outer.iter().any(is_passed) {
+            own.0.cut_at.fetch_max(own.1.saturating_add(work).max(1), Relaxed);
+        } else if is_passed(own) {
+            own.0.is_passed.store(true, Relaxed);
+        } else {
+            return false;
         }
+        true
     }
 }
 
@@ -132,6 +146,9 @@ impl<T> Contest<'_, T> {
         let share = self.budget.under(Arc::clone(&lane.bar)).with_threads(threads);
         let outcome = (lane.way)(&share);
         let mut winner = lock(&self.winner);
+        if lane.bar.cut_at.load(Relaxed) != 0 {
+            return false;
+        }
         if lane.bar.is_passed.load(Relaxed) {
             return horizon < best(&winner);
         }
@@ -184,6 +201,27 @@ mod tests {
                     &budget,
                 );
                 assert_eq!(winner.ok().map(|name| (budget.spent(), name)), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn a_loser_of_an_inner_contest_does_not_lose_the_outer_one() {
+        let taking =
+            |amount, name| move |budget: &Budget| work(amount, budget).map(|()| Some(name));
+        for (inner_work, outer_work, expected) in
+            [(1 << 20, 2 << 20, "inner"), (3 << 20, 2 << 20, "outer"), (9 << 20, 10 << 20, "inner")]
+        {
+            let inner = |budget: &Budget| {
+                let endless = |budget: &Budget| work(u64::MAX, budget).map(|()| "endless");
+                contest(endless, &[(1, &taking(inner_work, "inner"))], budget)
+            };
+            for threads in 1..=4 {
+                let budget = Budget::unlimited().with_threads(threads);
+                assert_eq!(
+                    contest(inner, &[(1, &taking(outer_work, "outer"))], &budget),
+                    Ok(expected)
+                );
             }
         }
     }

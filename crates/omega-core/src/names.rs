@@ -10,7 +10,7 @@ use crate::{Id, SliceInterner, Stop};
 pub struct Names<I> {
     all: SliceInterner<I, u8>,
     /// What stands before and after the number.
-    pattern: Option<(Box<[u8]>, Box<[u8]>)>,
+    pattern: Option<[Box<[u8]>; 2]>,
     by_number: Vec<Option<I>>,
 }
 
@@ -45,7 +45,7 @@ impl<I: Id> Names<I> {
     /// The number of a name that fits the pattern. No other name has the same.
     #[inline]
     fn number(&self, name: &str) -> Option<usize> {
-        let ((before, after), name) = (self.pattern.as_ref()?, name.as_bytes());
+        let ([before, after], name) = (self.pattern.as_ref()?, name.as_bytes());
         let (start, rest) = name.split_at_checked(before.len())?;
         let (digits, end) = rest.split_at_checked(rest.len().checked_sub(after.len())?)?;
         let fits = start.iter().eq(before) && end.iter().eq(after);
@@ -80,7 +80,7 @@ impl<I: Id> Names<I> {
         {
             let first =
                 last - bytes[..last].iter().rev().take_while(|b| b.is_ascii_digit()).count();
-            self.pattern = Some((bytes[..first].into(), bytes[last + 1..].into()));
+            self.pattern = Some([bytes[..first].into(), bytes[last + 1..].into()]);
         }
         if let Some(number) = self.number(name).filter(|number| number / SPARSENESS <= known + 64) {
             self.by_number.resize(self.by_number.len().max(number + 1), None);
