@@ -8,7 +8,8 @@ use omega_automaton::random::Generator;
 
 /// Ten random automata with no accepting state, so that a search must cover all that it can reach.
 fn sample(stacks: usize, states: usize) -> Vec<Table> {
-    let shape = Shape { stacks, states, stack_symbols: 2, transitions: 4 * states, accepting: 0 };
+    let shape =
+        Shape { stacks, states, stack_symbols: 2, transitions: 2 * stacks * states, accepting: 0 };
     let mut random = Generator::new(1);
     (0..10).map(|_| families::random(shape, |limit| random.below(limit)).parse().unwrap()).collect()
 }
@@ -31,9 +32,9 @@ fn eager(tables: &[Table], rounds: u32) {
 }
 
 fn growth(criterion: &mut Criterion) {
-    let rounds = [1, 2, 3, 4, 5].map(|rounds| ("rounds", rounds as usize, (2, 32, rounds)));
-    let stacks = [1, 2, 3, 4, 6].map(|stacks| ("stacks", stacks, (stacks, 32, 3)));
-    let states = [8, 16, 32, 64, 128].map(|states| ("states", states, (2, states, 3)));
+    let rounds = [1, 2, 3, 4].map(|rounds| ("rounds", rounds as usize, (2, 32, rounds)));
+    let stacks = [1, 2, 3, 4].map(|stacks| ("stacks", stacks, (stacks, 16, 2)));
+    let states = [8, 16, 32, 64].map(|states| ("states", states, (2, states, 3)));
     for (name, value, (stacks, states, rounds)) in [rounds, stacks, states].concat() {
         let tables = sample(stacks, states);
         let mut group = criterion.benchmark_group("emptiness");
@@ -43,7 +44,7 @@ fn growth(criterion: &mut Criterion) {
 
 fn laziness(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("four rounds");
-    for states in [4, 6] {
+    for states in [3, 4] {
         let tables = sample(2, states);
         group.bench_function(BenchmarkId::new("lazy", states), |b| b.iter(|| lazy(&tables, 4)));
         group.bench_function(BenchmarkId::new("eager", states), |b| b.iter(|| eager(&tables, 4)));

@@ -71,6 +71,44 @@ impl fmt::Display for Role {
 ///
 /// The successor functions append to `out`, so that one buffer serves a whole exploration. Each is
 /// asked only about symbols of its kind, but not only about those that [`symbols`](Self::symbols) lists.
+///
+/// ```
+/// use mvpa::{Bound, Budget, Kind, Mvpa, Role, empty};
+///
+/// /// Puts so many items on stack 0, and carries them to stack 1, one at a time.
+/// struct Shuttle { items: u8 }
+///
+/// impl Mvpa for Shuttle {
+///     type State = (u8, &'static str);
+///     type Symbol = Role;
+///     type StackSymbol = u8;
+///     fn stacks(&self) -> usize { 2 }
+///     fn role(&self, symbol: &Role) -> Role { *symbol }
+///     fn initial_states(&self) -> impl Iterator<Item = Self::State> { [(0, "fill")].into_iter() }
+///     fn is_accepting(&self, state: &Self::State) -> bool { state.1 == "done" }
+///     fn symbols(&self, _: &Self::State, out: &mut Vec<Role>) {
+///         out.extend([0, 1].into_iter().flat_map(|k| [Kind::Call, Kind::Return].map(|it| Role::new(it, k))));
+///     }
+///     fn internals(&self, _: &Self::State, _: &Role, _: &mut Vec<Self::State>) {}
+///     fn calls(&self, &(n, phase): &Self::State, on: &Role, out: &mut Vec<(Self::State, u8)>) {
+///         match (phase, *on == Role::new(Kind::Call, 0)) {
+///             ("fill", true) if n < self.items => out.push(((n + 1, "fill"), n)),
+///             ("carry", false) => out.push(((n, if n == 0 { "done" } else { "fetch" }), n)),
+///             _ => {}
+///         }
+///     }
+///     fn returns(&self, &(n, phase): &Self::State, on: &Role, top: Option<&u8>, out: &mut Vec<Self::State>) {
+///         if *on == Role::new(Kind::Return, 0) && (phase == "fetch" || n == self.items) {
+///             out.extend(top.map(|&item| (item, "carry")));
+///         }
+///     }
+/// }
+///
+/// let budget = Budget::unlimited();
+/// assert!(empty(Shuttle { items: 50 }, Bound::Rounds(49), &budget)?.holds());
+/// assert_eq!(empty(Shuttle { items: 50 }, Bound::Rounds(50), &budget)?.word().unwrap().len(), 150);
+/// # Ok::<(), mvpa::Stop>(())
+/// ```
 pub trait Mvpa {
     /// The states.
     type State: State;

@@ -29,8 +29,9 @@ pub fn empty<A: Mvpa>(
 
 /// Whether `automaton` accepts `word`. Use [`Bound::admits`] to hold the word to a bound.
 pub fn accepts<A: Mvpa>(automaton: A, word: &[A::Symbol], budget: &Budget) -> Result<bool, Stop> {
-    let product = Intersection(Words::one(word, &automaton), &automaton);
-    Ok(!empty(product, Bound::Switches(u32::MAX), budget)?.holds())
+    budget.enter("searching for an accepting run");
+    let mut explorer = Explorer::new(Intersection(Words::one(word, &automaton), &automaton))?;
+    Search::new(&mut explorer, Bound::Switches(u32::MAX), budget)?.reaches_goal()
 }
 
 /// An accepting run on `word`, which may have at most [`MAX_WITNESS`] symbols.

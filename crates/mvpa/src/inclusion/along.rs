@@ -8,9 +8,9 @@ use omega_core::hash::HashSet;
 use omega_core::{Budget, Id, Interner, StateId, Stop, SymbolId};
 
 use crate::numbered::{Numbered, Successor};
-use crate::search::{Global, Machine, Move, Point, Rank, Search, Step};
+use crate::search::{Asked, Global, Machine, Move, Point, Rank, Search, Step};
 use crate::subsets::{Frame, Macrostate, Subsets};
-use crate::{Answer, Bound, Kind, Mvpa, StackId, StackSymbolId};
+use crate::{Answer, Bound, Mvpa, StackId, StackSymbolId};
 
 /// `right` comes with any of its states that are known to accept everything.
 pub(crate) fn along_the_word<L: Mvpa, R: Mvpa<Symbol = L::Symbol>>(
@@ -58,21 +58,37 @@ impl<L: Mvpa, R: Mvpa<Symbol = L::Symbol>> Difference<L, R> {
         }
         self.pairs.intern((state, macrostate))
     }
+}
 
-    /// Appends the returns that see this top, or else the other moves. Tells whether it left any out.
-    fn append(
+impl<L: Mvpa, R: Mvpa<Symbol = L::Symbol>> Machine for Difference<L, R> {
+    const ORDERED: bool = true;
+
+    fn stacks(&self) -> usize {
+        self.left.automaton.stacks()
+    }
+
+    fn initial_globals(&mut self, budget: &Budget) -> Result<Vec<Global>, Stop> {
+        self.left.initial(budget)?.into_iter().map(|state| self.pair(state, self.initial)).collect()
+    }
+
+    fn is_goal(&self, global: Global) -> bool {
+        let (state, macrostate) = self.pairs[global];
+        self.left.is_accepting(state) && !self.right.is_accepting(macrostate)
+    }
+
+    fn moves(
         &mut self,
         stack: StackId,
         from: Point,
-        popping: Option<Option<StackSymbolId>>,
+        asked: Asked,
         out: &mut Vec<Move>,
         budget: &Budget,
     ) -> Result<bool, Stop> {
         let ((state, macrostate), mut left_out) = (self.pairs[from.global], false);
-        let (top, frame) = popping.flatten().map(|top| self.tops[top]).unzip();
+        let (top, frame) = asked.top().map(|top| self.tops[top]).unzip();
         for offer in self.left.offers_on(state, stack, budget)? {
             let (symbol, kind) = self.left.offer(offer);
-            if (kind == Kind::Return) != popping.is_some() {
+            if !asked.admits(kind) {
                 left_out = true;
                 continue;
             }
@@ -102,44 +118,6 @@ impl<L: Mvpa, R: Mvpa<Symbol = L::Symbol>> Difference<L, R> {
             }
         }
         Ok(left_out)
-    }
-}
-
-impl<L: Mvpa, R: Mvpa<Symbol = L::Symbol>> Machine for Difference<L, R> {
-    const ORDERED: bool = true;
-
-    fn stacks(&self) -> usize {
-        self.left.automaton.stacks()
-    }
-
-    fn initial_globals(&mut self, budget: &Budget) -> Result<Vec<Global>, Stop> {
-        self.left.initial(budget)?.into_iter().map(|state| self.pair(state, self.initial)).collect()
-    }
-
-    fn is_goal(&self, global: Global) -> bool {
-        let (state, macrostate) = self.pairs[global];
-        self.left.is_accepting(state) && !self.right.is_accepting(macrostate)
-    }
-
-    fn moves(
-        &mut self,
-        stack: StackId,
-        from: Point,
-        out: &mut Vec<Move>,
-        budget: &Budget,
-    ) -> Result<bool, Stop> {
-        self.append(stack, from, None, out, budget)
-    }
-
-    fn returns(
-        &mut self,
-        stack: StackId,
-        from: Point,
-        top: Option<StackSymbolId>,
-        out: &mut Vec<Move>,
-        budget: &Budget,
-    ) -> Result<(), Stop> {
-        self.append(stack, from, Some(top), out, budget).map(drop)
     }
 
     fn may_switch(&mut self, stack: StackId, at: Global, budget: &Budget) -> Result<bool, Stop> {

@@ -11,6 +11,7 @@
 mod along;
 mod simulation;
 mod stackwise;
+mod summaries;
 mod tensor;
 
 use omega_core::contest::contest;

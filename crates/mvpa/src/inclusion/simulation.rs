@@ -11,8 +11,14 @@ use omega_core::{Budget, Id, Interner, Rows, StateId, Stop};
 
 use crate::{Mvpa, StackSymbolId, Table};
 
+/// The relation takes a bit for each pair of states.
+const MAX_STATES: usize = 1 << 15;
+
 /// Both tables are reduced, and have one alphabet.
 pub(super) fn proves(left: &Table, right: &Table, budget: &Budget) -> Result<bool, Stop> {
+    if left.state_count() + right.state_count() > MAX_STATES {
+        return Ok(false);
+    }
     let both = left.beside(right, budget)?;
     let (states, tops) = (left.state_count(), left.stack_symbol_count());
     let stacks = both.stacks_of_tops();

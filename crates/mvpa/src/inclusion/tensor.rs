@@ -2,6 +2,7 @@
 //!
 //! A sequence of states is a number in base |Q|, the last state being the lowest digit.
 
+use omega_core::antichain::Signature;
 use omega_core::set;
 
 /// Up to 64 bits from any offset.
@@ -49,4 +50,23 @@ pub(super) fn compose(
 
 pub(super) fn is_subset(few: &[u64], many: &[u64]) -> bool {
     few.iter().zip(many).all(|(few, many)| few & !many == 0)
+}
+
+/// Sets of few states are dense, and folding would fill their signatures.
+pub(super) fn signature(bits: &[u64], states: usize) -> Signature {
+    let stride = bits.len().div_ceil(4);
+    match states {
+        ..=8 => Signature::of_indexed_words(bits.iter().copied().step_by(stride).enumerate()),
+        _ => Signature::of_words(bits),
+    }
+}
+
+pub(super) fn zeros(bits: usize) -> Vec<u64> {
+    vec![0; set::words_for(bits)]
+}
+
+pub(super) fn with_bits(universe: usize, members: impl Iterator<Item = usize>) -> Vec<u64> {
+    let mut bits = zeros(universe);
+    members.for_each(|member| set::insert(&mut bits, member));
+    bits
 }

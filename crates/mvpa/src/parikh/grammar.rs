@@ -2,14 +2,14 @@
 //!
 //! Each stack is a pushdown automaton of its own, which runs in some of the numbered contexts and
 //! waits through the others. To begin context j in state q it takes the token (j, q), and at the end
-//! it gives a token (j + 1, p). The start gives an initial token and takes an accepting one. The
-//! derivations in which all tokens cancel are the runs.
+//! it gives the token of the next context, or the last token if the state is accepting. The start
+//! gives the first token and takes the last. The derivations in which all tokens cancel are the runs.
 
 use omega_core::graph::{Sccs, reachable};
 use omega_core::hash::{HashMap, IndexSet};
-use omega_core::set::FixedBitSet;
 use omega_core::{Budget, Id, Interner, Rows, StateId, Stop, SymbolId};
 
+use super::slots::Slots;
 use crate::{Bound, Kind, Mvpa, StackId, StackSymbolId, Table};
 
 /// Nonterminals are the vertices of a graph.
@@ -58,7 +58,6 @@ enum Origin {
 enum Meaning {
     Start,
     Initial,
-    Accepting,
     Stack(StackId),
     Path(Origin, Place),
     /// From a call to its matching return.
@@ -78,55 +77,19 @@ struct Known {
 
 struct Builder<'a> {
     table: &'a Table,
-    bound: Bound,
-    /// The states before each context, and after the last, on paths that ignore the stacks.
-    switches: Vec<FixedBitSet>,
+    slots: Slots,
     meanings: Interner<Nonterminal, Meaning>,
     productions: Vec<Production>,
     known: HashMap<Place, Known>,
     budget: &'a Budget,
 }
 
-fn switch_states(table: &Table, bound: Bound, budget: &Budget) -> Result<Vec<FixedBitSet>, Stop> {
-    let (count, contexts) = (table.state_count(), bound.contexts(table.stacks()));
-    budget
-        .reserve(usize::try_from(contexts).unwrap_or(usize::MAX).saturating_mul(64 + count / 4))?;
-    let sweep = |start: Vec<StateId>, is_forwards: bool| {
-        let arrows = table.transitions().map(|step| {
-            let (from, to) =
-                if is_forwards { (step.source, step.target) } else { (step.target, step.source) };
-            (from.index(), (table.role(&step.symbol).stack, to))
-        });
-        let (graph, mut sets) = (
-            Rows::grouped(count, arrows),
-            vec![start.iter().map(|it| it.index()).collect::<FixedBitSet>()],
-        );
-        for passed in 0..contexts {
-            budget.spend(64 + count / 16)?;
-            let context = if is_forwards { passed } else { contexts - 1 - passed };
-            let offered =
-                |arrow: &&(StackId, StateId)| bound.offers(context, arrow.0, table.stacks());
-            let successors =
-                |state: StateId| graph[state.index()].iter().filter(offered).map(|arrow| arrow.1);
-            let reached =
-                reachable(count, sets[sets.len() - 1].ones().map(Id::at), successors, budget)?;
-            sets.push(reached.iter().map(|state| state.index()).collect());
-        }
-        Ok::<_, Stop>(sets)
-    };
-    let mut sets = sweep(table.initial_states().collect(), true)?;
-    let backwards =
-        sweep(table.states().filter(|state| table.is_accepting(state)).collect(), false)?;
-    sets.iter_mut().zip(backwards.iter().rev()).for_each(|(one, other)| one.intersect_with(other));
-    Ok(sets)
-}
-
 impl Grammar {
     pub fn new(table: &Table, bound: Bound, budget: &Budget) -> Result<Self, Stop> {
         budget.enter("building the grammar");
-        let (switches, (meanings, productions, known)) =
-            (switch_states(table, bound, budget)?, Default::default());
-        let mut builder = Builder { table, bound, switches, meanings, productions, known, budget };
+        let (slots, (meanings, productions, known)) =
+            (Slots::new(table, bound, budget)?, Default::default());
+        let mut builder = Builder { table, slots, meanings, productions, known, budget };
         builder.start()?;
         let mut explored = 0;
         while explored < builder.meanings.len() {
@@ -184,21 +147,36 @@ impl Builder<'_> {
         self.budget.check_states(self.meanings.len())
     }
 
+    fn last_token(&self, is_given: bool) -> Token {
+        Token { context: self.slots.count, state: StateId::default(), is_given }
+    }
+
+    /// Adds a production for each way to go on from `state`, after a context or at the start.
+    fn give(
+        &mut self,
+        head: Meaning,
+        body: &[Nonterminal],
+        after: Option<usize>,
+        state: StateId,
+    ) -> Result<(), Stop> {
+        let next = self.slots.following(after, state).into_iter();
+        let last = self.table.is_accepting(&state).then(|| self.last_token(true));
+        let mut tokens = next.map(|context| Token { context, state, is_given: true }).chain(last);
+        tokens.try_for_each(|token| self.add(head, body, [None; 2], Some(token)))
+    }
+
     fn start(&mut self) -> Result<(), Stop> {
         let stacks = StackId::range(self.table.stacks());
-        let parts = [Meaning::Start, Meaning::Initial, Meaning::Accepting]
+        let parts = [Meaning::Start, Meaning::Initial]
             .into_iter()
             .chain(stacks.clone().map(Meaning::Stack));
         let parts: Vec<_> =
             parts.map(|part| self.meanings.intern(part)).collect::<Result<_, _>>()?;
-        self.add(Meaning::Start, &parts[1..], [None; 2], None)?;
-        for (head, context, is_given) in
-            [(Meaning::Initial, 0, true), (Meaning::Accepting, self.switches.len() - 1, false)]
-        {
-            for state in self.switches[context].clone().into_ones().map(Id::at) {
-                self.add(head, &[], [None; 2], Some(Token { context, state, is_given }))?;
-            }
-        }
+        self.add(Meaning::Start, &parts[1..], [None; 2], Some(self.last_token(false)))?;
+        let table = self.table;
+        table
+            .initial_states()
+            .try_for_each(|state| self.give(Meaning::Initial, &[], None, state))?;
         let start = |stack| {
             Meaning::Path(
                 Origin::Start { is_pending: false },
@@ -228,7 +206,7 @@ impl Builder<'_> {
 
     fn wait(&mut self, path: Nonterminal, origin: Origin, place: Place) -> Result<(), Stop> {
         let Place { stack, context, .. } = place;
-        if context + 1 == self.switches.len() {
+        if context == self.slots.count {
             let is_whole = matches!(origin, Origin::Start { .. });
             return if is_whole {
                 self.add(Meaning::Stack(stack), &[path], [None; 2], None)
@@ -236,16 +214,13 @@ impl Builder<'_> {
                 Ok(())
             };
         }
-        let may_run = self.bound.offers(context as u64, stack, self.table.stacks());
-        if !may_run || matches!(self.bound, Bound::Switches(_)) {
-            self.add(
-                Meaning::Path(origin, Place { context: context + 1, ..place }),
-                &[path],
-                [None; 2],
-                None,
-            )?;
-        }
-        for state in self.switches[context].clone().into_ones().map(Id::at).filter(|_| may_run) {
+        self.add(
+            Meaning::Path(origin, Place { context: context + 1, ..place }),
+            &[path],
+            [None; 2],
+            None,
+        )?;
+        for state in self.slots.entries(context, stack) {
             let token = Some(Token { context, state, is_given: false });
             self.add(
                 Meaning::Path(origin, Place { state: Some(state), ..place }),
@@ -264,15 +239,10 @@ impl Builder<'_> {
         place: Place,
         state: StateId,
     ) -> Result<(), Stop> {
-        let (table, context) = (self.table, place.context + 1);
-        if self.switches[context].contains(state.index()) {
-            let token = Some(Token { context, state, is_given: true });
-            self.add(
-                Meaning::Path(origin, Place { context, state: None, ..place }),
-                &[path],
-                [None; 2],
-                token,
-            )?;
+        let (table, Place { stack, context, .. }) = (self.table, place);
+        if self.slots.is_exit(context, stack, state) {
+            let waiting = Place { stack, context: context + 1, state: None };
+            self.give(Meaning::Path(origin, waiting), &[path], Some(context), state)?;
         }
         let known = self.known.entry(place).or_default();
         let (is_first, blocks) = (known.arrivals.is_empty(), known.blocks.clone());

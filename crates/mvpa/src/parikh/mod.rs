@@ -18,6 +18,7 @@
 mod grammar;
 mod newton;
 mod semilinear;
+mod slots;
 mod smtlib;
 
 use omega_core::{Budget, Stop};

@@ -4,7 +4,7 @@ use omega_core::{Budget, Id, SliceInterner, StateId, Stop, SymbolId, set};
 
 use super::expression::Expression;
 use super::{Action, Cause, Program, Slot, Statement, StatementId, Variable};
-use crate::search::{Global, Local, Machine, Move, Point};
+use crate::search::{Asked, Global, Local, Machine, Move, Point};
 use crate::{StackId, StackSymbolId};
 
 /// Values are stored as their distance from the low end of their type.
@@ -226,6 +226,53 @@ impl<'p> Threads<'p> {
         Ok(())
     }
 
+    fn returns(
+        &mut self,
+        from: Point,
+        at: StatementId,
+        top: Option<StackSymbolId>,
+        out: &mut Vec<Move>,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
+        let statement @ Statement { action: Action::Return(result), .. } = self.statement(at)
+        else {
+            return Ok(());
+        };
+        let result = result.as_ref().map(|result| self.evaluate(result, budget)).transpose()?;
+        let of = self.program.procedures[statement.procedure].result;
+        let is_visible = statement.action.reads().any(|slot| self.is_shared(slot));
+        // Without a caller, the frame is that of a thread that has ended.
+        let caller =
+            Point { local: top.map_or(Local::default(), |top| Local::from_raw(top.raw())), ..from };
+        let outcome = match self.load(caller, budget)? {
+            _ if result.zip(of).is_some_and(|(result, of)| !of.holds(result)) => {
+                failure(at, Cause::Range)?
+            }
+            None => step(caller, None, is_visible),
+            Some(call) => {
+                let (statement, target) =
+                    (self.statement(call), self.statement(call).action.writes());
+                let has_written = target.is_some_and(|slot| self.is_shared(slot));
+                match target
+                    .zip(result)
+                    .map_or(Ok(()), |(slot, result)| self.store(statement, slot, result))
+                {
+                    Ok(()) => {
+                        let to = self.save(
+                            statement.next,
+                            (!has_written).then_some(from.global),
+                            budget,
+                        )?;
+                        step(to, None, is_visible || has_written)
+                    }
+                    Err(cause) => failure(at, cause)?,
+                }
+            }
+        };
+        out.push(outcome);
+        Ok(())
+    }
+
     /// Appends the outcomes of a step that leaves the stack alone: one statement, or an atomic block.
     fn run(
         &mut self,
@@ -394,63 +441,17 @@ impl Machine for Threads<'_> {
         &mut self,
         _: StackId,
         from: Point,
+        asked: Asked,
         out: &mut Vec<Move>,
         budget: &Budget,
     ) -> Result<bool, Stop> {
         let Some(at) = self.load(from, budget)? else { return Ok(false) };
-        match self.statement(at).action {
-            Action::Return(_) => return Ok(true),
-            Action::Call { .. } => self.call(from, at, out, budget)?,
+        match (&self.statement(at).action, asked) {
+            (Action::Return(_), Asked::Returns(top)) => self.returns(from, at, top, out, budget)?,
+            (Action::Return(_), _) | (_, Asked::Returns(_)) => return Ok(true),
+            (Action::Call { .. }, _) => self.call(from, at, out, budget)?,
             _ => self.run(from, at, out, budget)?,
         }
         Ok(false)
-    }
-
-    fn returns(
-        &mut self,
-        _: StackId,
-        from: Point,
-        top: Option<StackSymbolId>,
-        out: &mut Vec<Move>,
-        budget: &Budget,
-    ) -> Result<(), Stop> {
-        let Some(at) = self.load(from, budget)? else { return Ok(()) };
-        let statement @ Statement { action: Action::Return(result), .. } = self.statement(at)
-        else {
-            return Ok(());
-        };
-        let result = result.as_ref().map(|result| self.evaluate(result, budget)).transpose()?;
-        let of = self.program.procedures[statement.procedure].result;
-        let is_visible = statement.action.reads().any(|slot| self.is_shared(slot));
-        // Without a caller, the frame is that of a thread that has ended.
-        let caller =
-            Point { local: top.map_or(Local::default(), |top| Local::from_raw(top.raw())), ..from };
-        let outcome = match self.load(caller, budget)? {
-            _ if result.zip(of).is_some_and(|(result, of)| !of.holds(result)) => {
-                failure(at, Cause::Range)?
-            }
-            None => step(caller, None, is_visible),
-            Some(call) => {
-                let (statement, target) =
-                    (self.statement(call), self.statement(call).action.writes());
-                let has_written = target.is_some_and(|slot| self.is_shared(slot));
-                match target
-                    .zip(result)
-                    .map_or(Ok(()), |(slot, result)| self.store(statement, slot, result))
-                {
-                    Ok(()) => {
-                        let to = self.save(
-                            statement.next,
-                            (!has_written).then_some(from.global),
-                            budget,
-                        )?;
-                        step(to, None, is_visible || has_written)
-                    }
-                    Err(cause) => failure(at, cause)?,
-                }
-            }
-        };
-        out.push(outcome);
-        Ok(())
     }
 }

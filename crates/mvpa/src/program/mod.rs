@@ -177,9 +177,10 @@ impl Program {
             };
             let work =
                 (budget.spent() - before).saturating_mul(POLISHING.0).saturating_add(POLISHING.1);
-            match budget.attempt(work, search)? {
+            // The failure stands, even if the budget runs out here.
+            match budget.attempt(work, search).ok().flatten() {
                 Some(Some(better)) if better.steps.is_some() => {
-                    (witness, has_fewest_switches) = (better, true)
+                    (witness, has_fewest_switches) = (better, true);
                 }
                 Some(None) => has_fewest_switches = true,
                 _ => {}

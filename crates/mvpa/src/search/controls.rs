@@ -3,7 +3,7 @@
 use omega_core::hash::HashMap;
 use omega_core::{Budget, Id, Interner, Stop, define_id};
 
-use super::{Machine, Move, Point};
+use super::{Asked, Machine, Move, Point};
 use crate::{StackId, StackSymbolId};
 
 define_id!(
@@ -97,7 +97,8 @@ impl<'m, M: Machine> Controls<'m, M> {
             return Ok((span, may_return));
         }
         let (stack, point) = self.ids[control];
-        let may_return = self.machine.moves(stack, point, &mut self.buffer, budget)?;
+        let may_return =
+            self.machine.moves(stack, point, Asked::Forwards, &mut self.buffer, budget)?;
         let span = self.keep(stack, budget)?;
         let known = &mut self.known[control.index()];
         (known.moves, known.may_return) = (Some(span), may_return);
@@ -116,7 +117,7 @@ impl<'m, M: Machine> Controls<'m, M> {
             return Ok(span);
         }
         let (stack, point) = self.ids[control];
-        self.machine.returns(stack, point, top, &mut self.buffer, budget)?;
+        self.machine.moves(stack, point, Asked::Returns(top), &mut self.buffer, budget)?;
         let span = self.keep(stack, budget)?;
         self.returns.insert((control, top), span);
         Ok(span)

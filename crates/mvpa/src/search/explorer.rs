@@ -2,9 +2,9 @@
 
 use omega_core::{Budget, Id, StateId, Stop};
 
-use super::{Global, Machine, Move, Point};
+use super::{Asked, Global, Machine, Move, Point};
 use crate::numbered::{Numbered, Successor};
-use crate::{Kind, Mvpa, StackId, StackSymbolId, Transition};
+use crate::{Mvpa, StackId, Transition};
 
 pub(crate) struct Explorer<A: Mvpa> {
     pub numbered: Numbered<A>,
@@ -22,34 +22,6 @@ impl<A: Mvpa> Explorer<A> {
     /// It has no goal, and keeps a log.
     pub fn exhaustive(automaton: A) -> Result<Self, Stop> {
         Ok(Self { log: Some(Vec::new()), ..Self::new(automaton)? })
-    }
-
-    /// Appends the returns that see this top, or else the other moves. Tells whether it left any out.
-    fn append(
-        &mut self,
-        stack: StackId,
-        from: Point,
-        popping: Option<Option<StackSymbolId>>,
-        out: &mut Vec<Move>,
-        budget: &Budget,
-    ) -> Result<bool, Stop> {
-        let (source, mut left_out) = (StateId::from_raw(from.global.raw()), false);
-        for offer in self.numbered.offers_on(source, stack, budget)? {
-            let (symbol, kind) = self.numbered.offer(offer);
-            if (kind == Kind::Return) != popping.is_some() {
-                left_out = true;
-                continue;
-            }
-            self.numbered.step(source, symbol, popping.flatten(), &mut self.successors, budget)?;
-            for (target, push) in self.successors.drain(..) {
-                let to = Global::from_raw(target.raw()).into();
-                out.push(Move { symbol, push, to, is_visible: true });
-                if let Some(log) = &mut self.log {
-                    log.push(Transition { source, symbol, top: popping.unwrap_or(push), target });
-                }
-            }
-        }
-        Ok(left_out)
     }
 }
 
@@ -75,21 +47,27 @@ impl<A: Mvpa> Machine for Explorer<A> {
         &mut self,
         stack: StackId,
         from: Point,
+        asked: Asked,
         out: &mut Vec<Move>,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        self.append(stack, from, None, out, budget)
-    }
-
-    fn returns(
-        &mut self,
-        stack: StackId,
-        from: Point,
-        top: Option<StackSymbolId>,
-        out: &mut Vec<Move>,
-        budget: &Budget,
-    ) -> Result<(), Stop> {
-        self.append(stack, from, Some(top), out, budget).map(drop)
+        let (source, mut left_out) = (StateId::from_raw(from.global.raw()), false);
+        for offer in self.numbered.offers_on(source, stack, budget)? {
+            let (symbol, kind) = self.numbered.offer(offer);
+            if !asked.admits(kind) {
+                left_out = true;
+                continue;
+            }
+            self.numbered.step(source, symbol, asked.top(), &mut self.successors, budget)?;
+            for (target, push) in self.successors.drain(..) {
+                let to = Global::from_raw(target.raw()).into();
+                out.push(Move { symbol, push, to, is_visible: true });
+                if let Some(log) = &mut self.log {
+                    log.push(Transition { source, symbol, top: asked.top().or(push), target });
+                }
+            }
+        }
+        Ok(left_out)
     }
 
     fn may_switch(&mut self, stack: StackId, at: Global, budget: &Budget) -> Result<bool, Stop> {

@@ -26,7 +26,7 @@ pub(crate) use explorer::Explorer;
 pub(crate) use modular::unless_safe_apart;
 pub(crate) use views::Search;
 
-use crate::{StackId, StackSymbolId};
+use crate::{Kind, StackId, StackSymbolId};
 
 define_id!(
     /// What all stacks see: the state of an automaton, or the shared values of a program.
@@ -58,6 +58,25 @@ pub(crate) struct Move<To = Point> {
     /// Whether a context may end after it. A move that neither reads nor writes the global can
     /// wait for the next context of its stack.
     pub is_visible: bool,
+}
+
+/// The moves that a [`Machine`] is asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Asked {
+    /// The internal moves and the calls.
+    Forwards,
+    /// The returns that pop this, or that find the stack empty.
+    Returns(Option<StackSymbolId>),
+}
+
+impl Asked {
+    pub fn admits(self, kind: Kind) -> bool {
+        (kind == Kind::Return) != (self == Self::Forwards)
+    }
+
+    pub fn top(self) -> Option<StackSymbolId> {
+        if let Self::Returns(top) = self { top } else { None }
+    }
 }
 
 /// A move of a witness.
@@ -104,24 +123,15 @@ pub(crate) trait Machine {
 
     fn is_goal(&self, global: Global) -> bool;
 
-    /// Appends the internal moves and the calls, and tells whether there may be a return.
+    /// Appends the moves that are `asked` for, and tells whether there may be others.
     fn moves(
         &mut self,
         stack: StackId,
         from: Point,
+        asked: Asked,
         out: &mut Vec<Move>,
         budget: &Budget,
     ) -> Result<bool, Stop>;
-
-    /// Appends the returns that pop `top`, or that find the stack empty.
-    fn returns(
-        &mut self,
-        stack: StackId,
-        from: Point,
-        top: Option<StackSymbolId>,
-        out: &mut Vec<Move>,
-        budget: &Budget,
-    ) -> Result<(), Stop>;
 
     /// Whether another stack than this one may be able to move.
     fn may_switch(&mut self, _: StackId, _: Global, _: &Budget) -> Result<bool, Stop> {

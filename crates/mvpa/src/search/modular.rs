@@ -12,8 +12,8 @@ use omega_core::{Budget, Id, Stop, SymbolId};
 use super::contents::{Node, Store};
 use super::context::Context;
 use super::controls::{Controls, lane};
-use super::{Global, Machine, Move, Point};
-use crate::{StackId, StackSymbolId};
+use super::{Asked, Global, Machine, Move, Point};
+use crate::StackId;
 
 /// What `search` finds, unless it is quicker to show that `machine` can reach no goal at all.
 pub(crate) fn unless_safe_apart<M: Machine, T: Send>(
@@ -97,30 +97,24 @@ impl<M: Machine> Machine for Apart<'_, M> {
         &mut self,
         stack: StackId,
         from: Point,
+        asked: Asked,
         out: &mut Vec<Move>,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        let may_return = self.machine.moves(stack, from, out, budget)?;
+        let has_others = self.machine.moves(stack, from, asked, out, budget)?;
         self.note(from.global, out, budget)?;
-        let changes = self.changes.get(&from.global).into_iter().flatten();
+        let changes = self
+            .changes
+            .get(&from.global)
+            .filter(|_| asked == Asked::Forwards)
+            .into_iter()
+            .flatten();
         let foreign = changes.filter(|(_, author)| author.is_none() || **author != self.runner);
         out.extend(foreign.map(|(&global, _)| {
             let to = Point { global, ..from };
             Move { symbol: SymbolId::default(), push: None, to, is_visible: true }
         }));
-        Ok(may_return)
-    }
-
-    fn returns(
-        &mut self,
-        stack: StackId,
-        from: Point,
-        top: Option<StackSymbolId>,
-        out: &mut Vec<Move>,
-        budget: &Budget,
-    ) -> Result<(), Stop> {
-        self.machine.returns(stack, from, top, out, budget)?;
-        self.note(from.global, out, budget)
+        Ok(has_others)
     }
 }
 

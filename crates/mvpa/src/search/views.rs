@@ -56,6 +56,7 @@ pub(crate) struct Search<'m, M> {
     bound: Bound,
     /// A bound on rounds that holds besides one on switches, and where each view stands in it.
     rounds: Option<(Bound, Vec<Position>)>,
+    wants_steps: bool,
     store: Store,
     context: Context,
     minimizer: Minimizer,
@@ -85,6 +86,7 @@ impl<'m, M: Machine> Search<'m, M> {
             budget,
             bound,
             rounds: None,
+            wants_steps: true,
             store: Store::new()?,
             context: Context::default(),
             minimizer: Minimizer::default(),
@@ -105,6 +107,11 @@ impl<'m, M: Machine> Search<'m, M> {
     /// Keeps a search under [`Bound::Switches`] within these rounds too.
     pub fn within_rounds(self, rounds: u32) -> Self {
         Self { rounds: Some((Bound::Rounds(rounds), Vec::new())), ..self }
+    }
+
+    /// Whether a goal is reachable.
+    pub fn reaches_goal(self) -> Result<bool, Stop> {
+        Ok(Self { wants_steps: false, ..self }.run()?.is_some())
     }
 
     /// A run to a goal, with as few rounds or switches as can be.
@@ -460,13 +467,16 @@ impl<'m, M: Machine> Search<'m, M> {
         start: impl Fn(u32) -> (ViewId, StackId),
         lane: StackId,
     ) -> Result<Witness, Stop> {
+        let (mut steps, untold) = (Vec::new(), Witness { steps: None });
+        if !self.wants_steps {
+            return Ok(untold);
+        }
         self.budget.enter("building the witness");
-        let (mut steps, too_long) = (Vec::new(), Witness { steps: None });
         let Self { context, controls, store, budget, .. } = self;
         let Some((tag, content)) =
             context.undo((lane, goal, None), controls, store, &mut steps, budget)?
         else {
-            return Ok(too_long);
+            return Ok(untold);
         };
         let (mut view, stack) = start(tag);
         steps.iter_mut().for_each(|step| step.stack = stack);
@@ -480,7 +490,7 @@ impl<'m, M: Machine> Search<'m, M> {
             let Some((_, content)) =
                 context.undo((stack, exit, end), controls, store, &mut steps, budget)?
             else {
-                return Ok(too_long);
+                return Ok(untold);
             };
             (needed[stack.index()], view) = (Some(content), parent);
         }

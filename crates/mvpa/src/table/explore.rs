@@ -15,7 +15,7 @@ use crate::{Bound, Error, Kind, Mvpa, StackSymbolId, Transition};
 ///
 /// A name that a file could not hold is mended: blanks, `#`, `%`, and the first character of `_` and
 /// `->` become `%` and their bytes in hexadecimal. States and stack symbols that print alike get a
-/// number after `%%`.
+/// number after `%%`. Symbols that print alike become one.
 pub struct Printers<'a, A: Mvpa> {
     /// For the states.
     pub states: &'a dyn Printer<A::State>,

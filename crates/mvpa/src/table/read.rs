@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use omega_core::syntax::excerpt;
-use omega_core::{Budget, Id, Interner, ReadError, Source, StateId};
+use omega_core::{Budget, Id, ReadError, Source, StateId};
 
 use super::{Alphabet, Names, Parts, Table};
 use crate::{Kind, MAX_STACKS, Role, StackSymbolId, Transition};
@@ -24,8 +24,8 @@ impl Table {
         let cause = || format!("the number of stacks must be from 1 to {MAX_STACKS}");
         let mut reader = Reader {
             alphabet: stacks.ok_or_else(|| lines.error(count, cause()))?,
-            states: Interner::default(),
-            tops: Interner::default(),
+            states: Default::default(),
+            tops: Default::default(),
             parts: Parts::default(),
         };
         while lines.advance()? {
@@ -35,8 +35,8 @@ impl Table {
             }
             budget.check_states(reader.states.len())?;
         }
-        let states = Names::Given(reader.states.iter().map(|&name| name.into()).collect());
-        let tops = Names::Given(reader.tops.iter().map(|&name| name.into()).collect());
+        let states = Names::Given(reader.states.iter().map(Box::from).collect());
+        let tops = Names::Given(reader.tops.iter().map(Box::from).collect());
         Ok(reader.parts.finish(Arc::new(reader.alphabet), [states, tops], budget)?)
     }
 }
@@ -127,20 +127,20 @@ impl<'s> Lines<'s> {
     }
 }
 
-struct Reader<'s> {
+struct Reader {
     alphabet: Alphabet,
-    states: Interner<StateId, &'s str>,
-    tops: Interner<StackSymbolId, &'s str>,
+    states: omega_core::Names<StateId>,
+    tops: omega_core::Names<StackSymbolId>,
     parts: Parts,
 }
 
-impl<'s> Reader<'s> {
-    fn state(&mut self, line: &Lines<'s>, index: usize) -> Result<StateId, ReadError> {
+impl Reader {
+    fn state(&mut self, line: &Lines, index: usize) -> Result<StateId, ReadError> {
         line.budget.spend(8)?;
         Ok(self.states.intern(line.name(index, "a state")?)?)
     }
 
-    fn declaration(&mut self, line: &Lines<'s>) -> Result<(), ReadError> {
+    fn declaration(&mut self, line: &Lines) -> Result<(), ReadError> {
         let keyword = line.words[0];
         if let "initial" | "final" = keyword {
             for index in 1..line.words.len() {
@@ -178,7 +178,7 @@ impl<'s> Reader<'s> {
         Ok(())
     }
 
-    fn transition(&mut self, line: &Lines<'s>) -> Result<(), ReadError> {
+    fn transition(&mut self, line: &Lines) -> Result<(), ReadError> {
         let (source, name) = (self.state(line, 0)?, line.words[1]);
         let undeclared =
             || line.error(name, format!("the symbol `{}` is not declared", excerpt(name)));

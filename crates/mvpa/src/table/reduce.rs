@@ -68,7 +68,7 @@ impl Table {
     /// if it was. What is merged keeps its first name.
     pub fn reduce(&self, budget: &Budget) -> Result<Self, Stop> {
         budget.enter("reducing");
-        let mut table = self.trim(budget)?;
+        let mut table = self.trim(budget)?.without_idle_tops(budget)?;
         // Merging stack symbols can make states alike, and the reverse.
         loop {
             let blocks = table.refine(true, budget)?;
@@ -96,6 +96,24 @@ impl Table {
             ];
             table = parts.finish(Arc::clone(&self.alphabet), names, budget)?;
         }
+    }
+
+    /// What is pushed on the way into a universal state does not matter, so in a trimmed table, it
+    /// need not be a stack symbol of its own. Each one more multiplies the states of a complement.
+    fn without_idle_tops(self, budget: &Budget) -> Result<Self, Stop> {
+        let universal = self.universal_states(budget)?;
+        if universal.is_empty() {
+            return Ok(self);
+        }
+        let (mut parts, mut usual) = (self.parts(), vec![None; self.stacks()]);
+        let calls =
+            parts.transitions.iter_mut().filter(|step| self.role(&step.symbol).kind == Kind::Call);
+        let (idle, busy): (Vec<_>, Vec<_>) =
+            calls.partition(|step| universal.contains(&step.target));
+        let stack = |step: &Transition| self.role(&step.symbol).stack.index();
+        busy.into_iter().for_each(|step| _ = usual[stack(step)].get_or_insert(step.top));
+        idle.into_iter().for_each(|step| step.top = *usual[stack(step)].get_or_insert(step.top));
+        parts.finish(Arc::clone(&self.alphabet), self.names(), budget)?.trim(budget)
     }
 
     /// States of a trimmed table that accept every word, whatever the stacks hold. It may miss some.

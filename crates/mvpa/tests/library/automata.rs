@@ -300,6 +300,39 @@ fn a_witness_past_the_limit_is_left_out() {
     assert_eq!(long.empty(Bound::Rounds(1), &budget).unwrap().counterexample.unwrap().word, None);
 }
 
+/// The first context leaves any stack whose 21st symbol from the bottom is `g`. Read from the top, that
+/// takes 2²¹ deterministic states, so the search must keep the nodes as they are.
+#[test]
+fn stack_contents_that_resist_determinising_stay_exact() {
+    for (popped, is_empty) in [("g", false), ("h", true)] {
+        let mut text = format!(
+            "mvpa 1\nstacks 2\ncall 1 a\nreturn 1 b\ninternal 2 n\ninitial u0\nfinal done\n\
+            u20 a -> top push g\ntop n -> down\ndown b -> d20 pop {popped}\nd0 b -> done pop _\n"
+        );
+        for top in ["g", "h"] {
+            text += &format!("top a -> top push {top}\ndown b -> down pop {top}\n");
+            for (low, high) in (0..20).zip(1..) {
+                text += &format!("u{low} a -> u{high} push {top}\nd{high} b -> d{low} pop {top}\n");
+            }
+        }
+        let table: Table = text.parse().unwrap();
+        let answer =
+            mvpa::empty(&table, Bound::Rounds(3), &unlimited().with_allowance(1_000_000)).unwrap();
+        assert_eq!(answer.holds(), is_empty);
+        assert!(answer.word().is_none_or(|word| word.len() == 44));
+    }
+}
+
+#[test]
+fn membership_takes_linear_work_on_deep_stacks_with_many_switches() {
+    let table =
+        Table::all_words(families::counts(2).unwrap().alphabet().clone(), &unlimited()).unwrap();
+    let word = [["a1", "a2"].repeat(5000), ["b1", "b2"].repeat(5000)].concat();
+    let budget = unlimited().with_allowance(2000 * word.len() as u64);
+    assert_eq!(table.accepts(&word, Bound::Rounds(10_000), &budget), Ok(true));
+    assert_eq!(table.accepts(&word, Bound::Rounds(9_999), &budget), Ok(false));
+}
+
 #[test]
 fn the_largest_bound_ends_at_a_fixed_point() {
     let text = families::counts(3).unwrap().to_string().replace("final down4", "final");

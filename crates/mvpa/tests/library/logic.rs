@@ -139,7 +139,10 @@ impl Tree {
 fn compile(text: &str, bound: Bound) -> Result<Table, String> {
     let table = families::counts(2).unwrap();
     let formula = Formula::read(&Source::new("f", text), table.alphabet(), &unlimited());
-    Ok(formula.map_err(|error| error.to_string())?.compile(bound, &unlimited()).unwrap())
+    Ok(formula
+        .map_err(|error| error.to_string())?
+        .compile(bound, &unlimited().with_allowance(300_000_000))
+        .unwrap())
 }
 
 proptest! {
@@ -160,7 +163,7 @@ fn a_formula_defines_the_standard_example() {
         & (forall x. call(x) -> exists y. match(x, y)) & (forall y. return(y) -> exists x. match(x, y))
         # the order of the blocks
         & forall x, y. x < y -> !(a2(x) & a1(y) | return(x) & call(y) | b2(x) & b1(y))";
-    let (bound, counts) = (Bound::Rounds(3), families::counts(2).unwrap());
+    let (bound, counts) = (Bound::Rounds(5), families::counts(2).unwrap());
     let defined = compile(text, bound).unwrap();
     assert!(defined.equivalent(&counts, bound, Default::default(), &unlimited()).unwrap().holds());
 }

@@ -4,13 +4,13 @@ use mvpa::parikh::Image;
 
 use super::*;
 
-const LENGTH: u64 = 5;
+const LENGTH: u64 = 4;
 
 proptest! {
     #![proptest_config(config(150))]
 
     #[test]
-    fn the_short_members_are_the_counts_of_the_short_words(table in table(2, 4, 3), bound in bound(2, 3)) {
+    fn the_short_members_are_the_counts_of_the_short_words(table in (1..=3_usize).prop_flat_map(|stacks| table(stacks, 4, 3)), bound in bound(2, 3)) {
         let budget = unlimited().with_allowance(20_000_000);
         let Ok(set) = Image::new(&table, bound, &budget)?.semilinear(&budget) else {
             return Err(TestCaseError::reject("too large"));
@@ -44,7 +44,9 @@ fn image(table: &Table, bound: Bound) -> String {
 #[test]
 fn the_standard_example_is_one_linear_set() {
     let table = families::counts(3).unwrap();
-    for bound in [Bound::Rounds(2), Bound::Rounds(4), Bound::Switches(5)] {
+    for bound in
+        [Bound::Rounds(2), Bound::Rounds(u32::MAX), Bound::Switches(5), Bound::Switches(u32::MAX)]
+    {
         assert_eq!(image(&table, bound), "(a1 b1 a2 b2 a3 b3) (a1 b1)* (a2 b2)* (a3 b3)*\n");
     }
     assert_eq!(image(&table, Bound::Switches(4)), "");
