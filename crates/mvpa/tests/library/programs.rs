@@ -432,6 +432,29 @@ fn a_proof_for_each_thread_alone_serves_every_bound() {
     );
 }
 
+/// Alone, each thread is safe at once, and the search is slow enough to let that proof win.
+#[test]
+fn equal_threads_disturb_each_other() {
+    let threads = "thread add();".repeat(300);
+    let text = format!("shared x: 0..299 = 0; proc add() {{ x = x + 1; }} {threads}");
+    assert_eq!(fewest_switches(&text, Bound::Switches(1000)), Some(299));
+}
+
+#[test]
+fn a_context_may_end_after_any_step_that_reads_a_shared_variable() {
+    for reader in ["check(x);", "seen = get(); check(seen);", "seen = x; check(seen);"] {
+        let text = format!(
+            "shared x: bool = false;
+            proc get() -> bool {{ return x; }}
+            proc check(seen: bool) {{ assert seen == x; }}
+            proc read() {{ var seen: bool = false; {reader} }}
+            proc write() {{ x = true; }}
+            thread read(); thread write();"
+        );
+        assert_eq!(fewest_switches(&text, Bound::Switches(9)), Some(2), "{reader}");
+    }
+}
+
 #[test]
 fn recursion_has_no_bound() {
     let text = |wanted| {
