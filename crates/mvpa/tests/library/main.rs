@@ -5,6 +5,7 @@ mod files;
 mod logic;
 mod parikh;
 mod programs;
+mod smtlib;
 
 use std::collections::BTreeSet;
 
