@@ -32,8 +32,8 @@ pub use inclusion::{Inclusion, InclusionModulo, LowerBound};
 pub use modulo::{DEFAULT_MAX_BOUND, Independence};
 pub use nfa::{Edge, Nfa, Transition};
 pub use omega_core::{
-    Automaton, Budget, ByDebug, ByDisplay, Diagnostic, Explicit, Id, Printer, ReadError, Source,
-    StateId, Stop, SymbolId, draw,
+    self, Automaton, Budget, ByDebug, ByDisplay, Diagnostic, Explicit, Id, Printer, ReadError,
+    Source, StateId, Stop, SymbolId, draw,
 };
 pub use questions::{
     AllWords, Word, accepted_reordering, accepting_run, accepts, equivalent, include, universal,

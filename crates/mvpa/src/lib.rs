@@ -34,7 +34,7 @@ pub use determinized::Determinized;
 pub use inclusion::Method;
 pub use interface::{Interface, Interfaces};
 pub use omega_core::{
-    Budget, ByDebug, ByDisplay, Diagnostic, Id, Printer, ReadError, Source, StateId, Stop,
+    self, Budget, ByDebug, ByDisplay, Diagnostic, Id, Printer, ReadError, Source, StateId, Stop,
     SymbolId, draw,
 };
 pub use questions::{Run, accepting_run, accepts, empty, equivalent, include, universal};

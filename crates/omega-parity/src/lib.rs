@@ -10,6 +10,6 @@ mod solve;
 mod threads;
 
 pub use game::{Game, GameBuilder, NoSuchVertex, Player};
-pub use omega_core::{Budget, Id, ReadError, Source, StateId, Stop, draw};
+pub use omega_core::{self, Budget, Id, ReadError, Source, StateId, Stop, draw};
 pub use solution::{Flaw, Solution};
 pub use solve::{Method, solve};

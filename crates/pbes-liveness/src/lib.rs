@@ -14,7 +14,7 @@ mod solve;
 mod text;
 
 pub use data::Term;
-pub use omega_core::{Budget, Id, ReadError, Source, Stop, draw};
+pub use omega_core::{self, Budget, Id, ReadError, Source, Stop, draw};
 pub use omega_parity as parity;
 pub use pbes::{Equation, EquationId, Fixpoint, Pbes};
 pub use solve::{
