@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use logos::Logos;
-use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens};
+use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens, unquoted};
 use omega_core::{ReadError, Source};
 
 use super::{Formula, Node, NodeId, Quantifier};
@@ -61,11 +61,7 @@ pub(crate) fn name(tokens: &mut Tokens<'_, Token>, expected: &str) -> Result<Str
     if tokens.peek() != Some(Token::Quoted) {
         return tokens.expect(Token::Name, expected).map(str::to_owned);
     }
-    let text = tokens.expect(Token::Quoted, expected)?;
-    let mut characters = text[1..text.len() - 1].chars();
-    let unescaped =
-        || characters.next().and_then(|c| if c == '\\' { characters.next() } else { Some(c) });
-    Ok(std::iter::from_fn(unescaped).collect())
+    tokens.expect(Token::Quoted, expected).map(unquoted)
 }
 
 /// A formula whose propositions know their place, and where it ends.

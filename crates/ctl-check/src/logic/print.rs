@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use omega_core::Id;
+use omega_core::syntax::quoted;
 
 use super::parse::KEYWORDS;
 use super::{Formula, Node, NodeId, Quantifier};
@@ -16,7 +17,7 @@ impl Display for Name<'_> {
         if !self.0.is_empty() && self.0.chars().all(is_plain) && !KEYWORDS.contains(&self.0) {
             return f.write_str(self.0);
         }
-        write!(f, "\"{}\"", self.0.replace('\\', r"\\").replace('"', "\\\""))
+        f.write_str(&quoted(self.0))
     }
 }
 
