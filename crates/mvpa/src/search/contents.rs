@@ -268,3 +268,21 @@ impl Store {
         Ok(holds)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// So many locals set every bit of the prints.
+    #[test]
+    fn a_subset_has_no_local_that_the_other_set_lacks() {
+        let (mut store, budget) = (Store::new().unwrap(), Budget::unlimited());
+        let [all, most] = [None, Some(2500)].map(|lacking| {
+            let locals = (0..5000).filter(|&it| Some(it) != lacking).map(Local::from_raw);
+            store.set(&locals.map(|local| (local, Node::BOTTOM)).collect::<Vec<_>>()).unwrap()
+        });
+        assert_eq!(store.prints[all.index()], store.prints[most.index()]);
+        assert_eq!(store.is_subset(most, all, &budget), Ok(true));
+        assert_eq!(store.is_subset(all, most, &budget), Ok(false));
+    }
+}

@@ -498,3 +498,35 @@ impl<'m, M: Machine> Search<'m, M> {
         Ok(Witness { steps: Some(steps) })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Table;
+    use crate::search::Explorer;
+
+    /// Each automaton reaches `q` in two ways, and only the one that stands earlier in the rounds can
+    /// go on. The other has at least its stack contents.
+    #[test]
+    fn a_view_that_is_later_in_the_rounds_covers_no_earlier_one() {
+        for (rounds, transitions, expected) in [
+            // The later view is found second, in the same level.
+            (1, "p c1 -> q, p c4 -> q, p a4 -> q push g, q c2 -> f", &[1, 2][..]),
+            // It is found first.
+            (1, "p c4 -> q, p c1 -> r, r c2 -> q, q c3 -> f", &[1, 2, 3]),
+            // It is at an earlier stack of a later round.
+            (2, "p c3 -> r, r c2 -> q, p c1 -> s, s c2 -> t, t c3 -> q, q c1 -> f", &[1, 2, 3, 1]),
+        ] {
+            let text = format!(
+                "mvpa 1, stacks 4, internal 1 c1, internal 2 c2, internal 3 c3, internal 4 c4, \
+                call 4 a4, initial p, final f, {transitions}"
+            );
+            let table: Table = text.replace(',', "\n").parse().unwrap();
+            let (mut explorer, budget) = (Explorer::new(&table).unwrap(), Budget::unlimited());
+            let search = Search::new(&mut explorer, Bound::Switches(9), &budget).unwrap();
+            let steps = search.within_rounds(rounds).run().unwrap().expect(transitions).steps;
+            let stacks: Vec<_> = steps.unwrap().iter().map(|it| it.stack.raw() + 1).collect();
+            assert_eq!(stacks, expected);
+        }
+    }
+}

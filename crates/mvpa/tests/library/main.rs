@@ -5,6 +5,7 @@ mod files;
 mod logic;
 mod parikh;
 mod programs;
+mod pruning;
 mod smtlib;
 
 use std::collections::BTreeSet;
