@@ -16,7 +16,7 @@ use crate::{Method, Options, Target, input, ways};
 const SMALL_WORK: u64 = 1 << 19;
 
 /// Up to this many states in all, every candidate is assembled. Past it, only the smallest.
-const FEW_TAIL_STATES: usize = 1000;
+const FEW_TAIL_STATES: usize = 12;
 
 /// A result with up to this many edges gets every kind of simulation.
 const FEW_EDGES: usize = 1000;
@@ -177,7 +177,7 @@ fn assemble(
         return Ok(result);
     }
     if result.graph.edge_count() <= FEW_EDGES {
-        result.reduce(labels, SMALL_WORK, budget)?;
+        result.reduce_briefly(labels, SMALL_WORK, budget)?;
         return Ok(result);
     }
     // One word leads to one residual, so nearly all that simulation finds lies within one.

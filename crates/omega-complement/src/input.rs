@@ -12,6 +12,9 @@ use crate::kernel::{Powerset, Pruning, blocks_of};
 /// The work that goes into reducing an input before anything shows it to be hard: about a millisecond.
 pub(crate) const FIRST_EFFORT: u64 = 1 << 19;
 
+/// Up to this many states, further simulations cost more than the construction that they would shorten.
+const FEW_STATES: usize = 6;
+
 /// `input` in the form that `method` works on.
 pub(crate) fn convert(
     mut input: Buchi,
@@ -70,7 +73,7 @@ pub(crate) fn start_powerset(
         };
         let before = budget.spent();
         exhausted = simulate(input, labels)? && 4 * (budget.spent() - before) <= effort;
-        if exhausted {
+        if exhausted && input.state_count() > FEW_STATES {
             exhausted = input.reduce(labels, effort, budget)?;
             simulate(input, labels)?;
         }

@@ -35,6 +35,27 @@ impl Buchi {
         work: u64,
         budget: &Budget,
     ) -> Result<bool, Stop> {
+        self.reduce_until_idle(4, labels, work, budget)
+    }
+
+    /// Like [`reduce`](Self::reduce), but it ends once a pass in each direction has gained nothing.
+    /// That takes half the time, and seldom leaves a state more.
+    pub fn reduce_briefly(
+        &mut self,
+        labels: &mut Labels,
+        work: u64,
+        budget: &Budget,
+    ) -> Result<bool, Stop> {
+        self.reduce_until_idle(2, labels, work, budget)
+    }
+
+    fn reduce_until_idle(
+        &mut self,
+        idle_passes: usize,
+        labels: &mut Labels,
+        work: u64,
+        budget: &Budget,
+    ) -> Result<bool, Stop> {
         self.reduce_quickly(labels, budget)?;
         // Simulation finds no more than bisimulation where no word has two runs.
         let is_deterministic = self.graph.is_deterministic(labels)?;
@@ -55,7 +76,7 @@ impl Buchi {
         let finished = budget.attempt(work, |budget| {
             let mut idle = 0;
             for (direction, transient) in passes.clone().cycle() {
-                if idle == passes.clone().count() || self.state_count() < 2 {
+                if idle == idle_passes.min(passes.clone().count()) || self.state_count() < 2 {
                     break;
                 }
                 let mut next = self.clone();
