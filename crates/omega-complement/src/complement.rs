@@ -62,13 +62,18 @@ fn complement_possibly_stateless(
     let is_buchi =
         automaton.acceptance == Acceptance::generalized_buchi(automaton.acceptance.set_count());
     let is_small = |automaton: &OmegaAutomaton| automaton.edge_count() <= MANY_EDGES;
+    // On a small Büchi automaton the general way is quick too, and gives less.
+    let is_for_the_dual =
+        |automaton: &OmegaAutomaton| acceptance == Target::Any || !is_buchi || !is_small(automaton);
     let mut automaton = Cow::Borrowed(automaton);
-    if method == Method::Auto && automaton.graph.is_deterministic(&mut automaton.labels.clone())? {
+    if method == Method::Auto
+        && is_for_the_dual(&automaton)
+        && automaton.graph.is_deterministic(&mut automaton.labels.clone())?
+    {
         if !is_small(&automaton) {
             automaton = Cow::Owned(automaton.into_owned().reduce_within(0, budget)?);
         }
-        // On a small Büchi automaton the general way is quick too, and gives less.
-        if acceptance == Target::Any || !is_buchi || !is_small(&automaton) {
+        if is_for_the_dual(&automaton) {
             budget.log(format_args!("the input is deterministic: dualising"));
             let dual = dualize(automaton.into_owned(), budget)?;
             let dual = match acceptance {

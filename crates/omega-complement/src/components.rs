@@ -6,6 +6,7 @@
 use omega_automaton::{Buchi, Graph, Labels, Marks, Product};
 use omega_core::{Budget, Id, Stop};
 
+use crate::assembly::with_buchi_set;
 use crate::input::FIRST_EFFORT;
 
 /// Each factor is a copy of the input, so a large one would spend its work on copying.
@@ -56,8 +57,7 @@ fn intersection(
         before = with_one_set(before, labels, budget)?;
     }
     let starts = Product::initial_pairs(&before.graph, factor);
-    let marks = |left: Marks, right: Marks| Ok(Marks::from_bits(left.bits() << 1 | right.bits()));
-    let graph = Product::new(&before.graph, factor, starts, marks, labels, budget)?.graph;
+    let graph = Product::new(&before.graph, factor, starts, with_buchi_set, labels, budget)?.graph;
     reduced(Buchi { graph, sets: before.sets + 1 }, labels, budget)
 }
 

@@ -13,7 +13,7 @@ use omega_core::relation::Partition;
 use omega_core::set::FixedBitSet;
 use omega_core::{Budget, Id, Rows, StateId, Stop};
 
-use super::Tails;
+use super::{Tails, with_buchi_set};
 use crate::kernel::Powerset;
 
 /// The most words that split groups in one round: each is one bit of a level's colour.
@@ -224,10 +224,9 @@ impl Test<'_> {
         if sets > Marks::INLINE {
             return Err(Stop::Work);
         }
-        let marks =
-            |left: Marks, right: Marks| Ok(Marks::from_bits(left.bits() << 1 | right.bits()));
         Ok(Buchi {
-            graph: Product::within(input, other, starts, keep, marks, labels, budget)?.graph,
+            graph: Product::within(input, other, starts, keep, with_buchi_set, labels, budget)?
+                .graph,
             sets,
         })
     }

@@ -10,7 +10,15 @@ mod residuals;
 mod start;
 mod tails;
 
+use omega_automaton::Marks;
+use omega_core::Stop;
+
 pub(crate) use languages::Languages;
 pub(crate) use residuals::Residuals;
 pub(crate) use start::Start;
 pub(crate) use tails::{Place, Tails};
+
+/// The marks of an edge in a product with a Büchi graph, whose one set becomes set 0.
+pub(crate) fn with_buchi_set(general: Marks, buchi: Marks) -> Result<Marks, Stop> {
+    Ok(Marks::from_bits(general.bits() << 1 | buchi.bits()))
+}

@@ -8,6 +8,7 @@ use omega_core::relation::{Partition, Preorder};
 use omega_core::set::FixedBitSet;
 use omega_core::{Budget, Id, Rows, StateId, Stop};
 
+use super::with_buchi_set;
 use crate::construction::{Priority, Transition};
 use crate::kernel::Colour;
 
@@ -119,7 +120,7 @@ impl Tails {
             .graph
             .states()
             .flat_map(|one| by_level[at(self, one).index()].iter().map(move |&other| (one, other)));
-        let marks = |one: Marks, other: Marks| Ok(Marks::from_bits(other.bits() << 1 | one.bits()));
+        let marks = |one, other| with_buchi_set(other, one);
         let Product { graph, pairs } =
             Product::new(&self.graph, &other.graph, starts, marks, labels, budget)?;
         let (both, origins) = Buchi { graph, sets: 2 }.degeneralize(budget)?;
