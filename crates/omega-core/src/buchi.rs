@@ -27,16 +27,16 @@
 
 use std::cell::RefCell;
 
-use crate::graph::shortest_path;
-use crate::{Automaton, Budget, Id, Interner, Lasso, StateId, Stop};
+use crate::graph::{OpenSccs, shortest_path};
+use crate::{Automaton, Budget, Interner, Lasso, StateId, Stop};
 
 /// A run: each state with the symbol that is read there.
 pub type Run<A> = Lasso<(<A as Automaton>::State, <A as Automaton>::Symbol)>;
 
 /// An accepting run, or `None` if the language is empty.
 pub fn accepting_run<A: Automaton>(automaton: &A, budget: &Budget) -> Result<Option<Run<A>>, Stop> {
-    let (states, depth, symbols, targets) = Default::default();
-    let mut search = Search { automaton, budget, states, depth, symbols, targets };
+    let (states, sccs, symbols, targets) = Default::default();
+    let mut search = Search { automaton, budget, states, sccs, symbols, targets };
     let run = search.state_on_accepting_cycle()?.map(|state| search.run_through(state));
     automaton.status()?;
     Ok(run.transpose()?.flatten())
@@ -52,15 +52,11 @@ pub fn accepts<A: Automaton>(
     Ok(run.map(|run| run.map(|((state, _), symbol)| (state.clone(), symbol.clone())).shortest()))
 }
 
-const UNSEEN: u32 = 0;
-const FINISHED: u32 = u32::MAX;
-
 struct Search<'a, A: Automaton> {
     automaton: &'a A,
     budget: &'a Budget,
     states: Interner<StateId, A::State>,
-    /// For a state whose component is still open: its position among such states, from 1.
-    depth: Vec<u32>,
+    sccs: OpenSccs<StateId>,
     symbols: Vec<A::Symbol>,
     targets: Vec<A::State>,
 }
@@ -73,47 +69,34 @@ impl<A: Automaton> Search<'_, A> {
         pending.reverse();
         // Each state of the search path, with the place where its successors start in `pending`.
         let mut path: Vec<(StateId, usize)> = Vec::new();
-        // The first state of each open component, by depth, and whether it is accepting. It is
-        // then still alone, or the search would have ended.
-        let mut roots: Vec<(u32, bool)> = Vec::new();
-        let mut open = Vec::new();
+        // Those that accept. Each is still alone in its component, or the search would have ended.
+        let mut accepting = Vec::new();
         loop {
             if let Some((state, _)) = path.pop_if(|(_, start)| *start == pending.len()) {
-                if let Some((root, _)) = roots.pop_if(|root| root.0 == self.depth[state.index()]) {
-                    let members = open.drain(root as usize - 1..);
-                    members.for_each(|member: StateId| self.depth[member.index()] = FINISHED);
-                }
+                while self.sccs.leave(state).is_some() {}
+                accepting.pop_if(|last| *last == state);
                 continue;
             }
             let Some(state) = pending.pop() else { return Ok(None) };
-            match self.depth[state.index()] {
-                FINISHED => {}
-                UNSEEN => {
-                    open.push(state);
-                    let depth = StateId::new(open.len())?.raw();
-                    self.depth[state.index()] = depth;
-                    roots.push((depth, self.automaton.is_accepting(&self.states[state])));
-                    let start = pending.len();
-                    path.push((state, start));
-                    self.automaton.symbols(&self.states[state], &mut self.symbols);
-                    for symbol in self.symbols.drain(..) {
-                        self.automaton.successors(&self.states[state], &symbol, &mut self.targets);
-                        self.budget.spend(8)?;
-                    }
-                    self.intern_targets(&mut pending)?;
-                    pending[start..].reverse();
+            if self.sccs.has_entered(state) {
+                if self.sccs.return_to(state)
+                    && let Some(&goal) = accepting.last().filter(|&&q| self.sccs.is_current(q))
+                {
+                    return Ok(Some(goal));
                 }
-                depth => {
-                    while let Some(&(root, accepting)) = roots.last() {
-                        if accepting {
-                            return Ok(Some(open[root as usize - 1]));
-                        }
-                        if roots.pop_if(|_| root > depth).is_none() {
-                            break;
-                        }
-                    }
-                }
+                continue;
             }
+            self.sccs.enter(state)?;
+            accepting.extend(self.automaton.is_accepting(&self.states[state]).then_some(state));
+            let start = pending.len();
+            path.push((state, start));
+            self.automaton.symbols(&self.states[state], &mut self.symbols);
+            for symbol in self.symbols.drain(..) {
+                self.automaton.successors(&self.states[state], &symbol, &mut self.targets);
+                self.budget.spend(8)?;
+            }
+            self.intern_targets(&mut pending)?;
+            pending[start..].reverse();
         }
     }
 
@@ -122,7 +105,6 @@ impl<A: Automaton> Search<'_, A> {
         for target in self.targets.drain(..) {
             ids.push(self.states.intern(target)?);
         }
-        self.depth.resize(self.states.len(), UNSEEN);
         self.budget.check_states(self.states.len())
     }
 
@@ -152,7 +134,7 @@ impl<A: Automaton> Search<'_, A> {
         for symbol in symbols {
             self.automaton.successors(&self.states[from], &symbol, &mut targets);
             let known = targets.drain(..).filter_map(|target| self.states.get(&target));
-            let expanded = known.filter(|target| self.depth[target.index()] != UNSEEN);
+            let expanded = known.filter(|&target| self.sccs.has_entered(target));
             all.extend(expanded.map(|target| (symbol.clone(), target)));
         }
         all

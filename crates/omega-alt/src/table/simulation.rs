@@ -4,6 +4,9 @@
 //! and Wilke, "Simulation relations for alternating Büchi automata", 2005. `q` simulates `p` if each
 //! move of `p` is answered, letter by letter, by a move of `q` each of whose branches simulates one
 //! of `p`'s, with marks that are no worse. Then `q` accepts every word that `p` does.
+//!
+//! It stands apart from [`omega_core::relation::simulation`], where a move has one target: here the
+//! answer needs all its branches at once, so no row can be cut by the predecessors of another.
 
 use omega_automaton::{Label, Labels};
 use omega_core::set::{self, BitMatrix, FixedBitSet};

@@ -8,7 +8,7 @@
 
 use omega_automaton::{Label, Labels};
 use omega_core::antichain::Antichain;
-use omega_core::graph::shortest_path;
+use omega_core::graph::{OpenSccs, shortest_path};
 use omega_core::hash::HashMap;
 use omega_core::{Budget, Id, Rows, StateId, Stop};
 
@@ -39,10 +39,7 @@ pub(super) struct Dive {
     pending: Vec<Successor>,
     /// Each node of the search path, with the place where its successors start in `pending`.
     path: Vec<(NodeId, usize)>,
-    /// The nodes whose component is not closed, in ascending order, and the first of each component.
-    open: Vec<NodeId>,
-    roots: Vec<NodeId>,
-    is_closed: Vec<bool>,
+    sccs: OpenSccs<NodeId>,
 }
 
 impl Dive {
@@ -50,8 +47,8 @@ impl Dive {
         let start = |&state| Successor { pair: (state, StateId::at(0)), link: None };
         let pending = problem.left.graph.initial.iter().rev().map(start).collect();
         let antichains = vec![Antichain::default(); problem.left.state_count()];
-        let (nodes, ids, links, path, open, roots, is_closed) = Default::default();
-        Self { nodes, ids, links, antichains, pending, path, open, roots, is_closed }
+        let (nodes, ids, links, path, sccs) = Default::default();
+        Self { nodes, ids, links, antichains, pending, path, sccs }
     }
 
     /// Lets `node` subsume others from now on.
@@ -96,10 +93,8 @@ impl Dive {
         let (node, start) = (NodeId::new(self.nodes.len())?, self.pending.len());
         self.nodes.push(pair);
         budget.check_states(self.nodes.len())?;
-        self.is_closed.push(false);
         self.path.push((node, start));
-        self.open.push(node);
-        self.roots.push(node);
+        self.sccs.enter(node)?;
         if !problem.recurs(state) {
             self.publish(node, steps, budget)?;
         }
@@ -134,24 +129,16 @@ impl Frontier for Dive {
         while budget.spent() < pause_at {
             budget.spend(24)?;
             if let Some((node, _)) = self.path.pop_if(|(_, start)| *start == self.pending.len()) {
-                if self.roots.pop_if(|root| *root == node).is_some() {
-                    while let Some(member) = self.open.pop_if(|member| *member >= node) {
-                        self.is_closed[member.index()] = true;
-                        if problem.recurs(self.nodes[member.index()].0) {
-                            self.publish(member, steps, budget)?;
-                        }
+                while let Some(member) = self.sccs.leave(node) {
+                    if problem.recurs(self.nodes[member.index()].0) {
+                        self.publish(member, steps, budget)?;
                     }
                 }
                 continue;
             }
             let Some(Successor { pair, link }) = self.pending.pop() else { return Ok(None) };
             let target = match self.ids.get(&pair) {
-                Some(&known) => {
-                    if let Some(known) = known.filter(|known| !self.is_closed[known.index()]) {
-                        while self.roots.pop_if(|root| *root > known).is_some() {}
-                    }
-                    known
-                }
+                Some(&known) => known.inspect(|&known| _ = self.sccs.return_to(known)),
                 None => {
                     let is_needed = !self.is_needless(pair, problem, steps, budget)?;
                     let new = is_needed.then(|| self.enter(pair, problem, steps, labels, budget));

@@ -1,7 +1,9 @@
 //! Searches in a graph whose states are `0..count`, and whose edges a closure gives.
 
+mod open;
 mod scc;
 mod search;
 
+pub use open::OpenSccs;
 pub use scc::{SccId, Sccs};
 pub use search::{reachable, shortest_path};
