@@ -1,15 +1,7 @@
 //! What a check gives back.
 
+pub use omega_core::Side;
 use omega_core::{Printer, Stop};
-
-/// One of the two automata of a question.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    /// The first: the one that should be included.
-    Left,
-    /// The second.
-    Right,
-}
 
 /// The sides that are to be shown included in the other.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,6 +57,11 @@ impl<Y> Answer<Y> {
     /// Whether the claim holds.
     pub fn holds(&self) -> bool {
         self.counterexample.is_none()
+    }
+
+    /// The word that refutes the claim.
+    pub fn word(&self) -> Option<&[Y]> {
+        Some(&self.counterexample.as_ref()?.word)
     }
 
     /// The answer that holds unless there is a `word`.

@@ -1,18 +1,9 @@
 //! What a question gives back.
 
-use omega_core::Stop;
+use omega_core::{Side, Stop};
 
 /// The most steps that a witness may have. The shortest can be exponentially long.
 pub const MAX_WITNESS: usize = 1 << 22;
-
-/// One of the two automata of a question.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    /// The first: the one that should be included.
-    Left,
-    /// The second.
-    Right,
-}
 
 /// A word within the bound that refutes a claim.
 #[derive(Clone, Debug, PartialEq, Eq)]

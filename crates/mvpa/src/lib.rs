@@ -27,15 +27,15 @@ mod subsets;
 mod table;
 mod views;
 
-pub use answer::{Answer, Counterexample, Error, MAX_WITNESS, Side};
+pub use answer::{Answer, Counterexample, Error, MAX_WITNESS};
 pub use automaton::{Kind, MAX_STACKS, Mvpa, Role, StackId, StackSymbolId, Transition};
 pub use bound::{Bound, Position};
 pub use determinized::Determinized;
 pub use inclusion::Method;
 pub use interface::{Interface, Interfaces};
 pub use omega_core::{
-    self, Budget, ByDebug, ByDisplay, Diagnostic, Id, Printer, ReadError, Source, StateId, Stop,
-    SymbolId, draw,
+    self, Budget, ByDebug, ByDisplay, Diagnostic, Id, Printer, ReadError, Side, Source, StateId,
+    Stop, SymbolId, draw,
 };
 pub use questions::{Run, accepting_run, accepts, empty, equivalent, include, universal};
 pub use subsets::{Frame, Macrostate};

@@ -21,6 +21,7 @@ mod print;
 pub mod relation;
 mod rows;
 pub mod set;
+mod side;
 pub mod syntax;
 
 pub use automaton::{Automaton, State, Symbol};
@@ -33,3 +34,4 @@ pub use lasso::Lasso;
 pub use names::Names;
 pub use print::{ByDebug, ByDisplay, Printer};
 pub use rows::Rows;
+pub use side::Side;

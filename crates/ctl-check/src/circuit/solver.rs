@@ -4,22 +4,13 @@
 //! be false. Six free bits at a time are spread over the lanes, while the later ones are unknown.
 
 use omega_core::hash::HashMap;
+use omega_core::label::WITHIN_WORD;
 use omega_core::set;
 
 use super::{Circuit, Gate, Leaf, Wire};
 
-/// In lane `i`, the six words spell `i`.
-const SPREAD: [u64; 6] = [
-    0xaaaa_aaaa_aaaa_aaaa,
-    0xcccc_cccc_cccc_cccc,
-    0xf0f0_f0f0_f0f0_f0f0,
-    0xff00_ff00_ff00_ff00,
-    0xffff_0000_ffff_0000,
-    0xffff_ffff_0000_0000,
-];
-
 /// How many free bits one run covers.
-pub(super) const CHUNK: usize = SPREAD.len();
+pub(super) const CHUNK: usize = WITHIN_WORD.len();
 
 /// Transposes a matrix of bits. Source: Warren, "Hacker's Delight", section 7-3.
 fn transpose(matrix: &mut [u64; 64]) {
@@ -34,12 +25,12 @@ fn transpose(matrix: &mut [u64; 64]) {
             }
         }
     }
-    exchange::<32>(matrix, !SPREAD[5]);
-    exchange::<16>(matrix, !SPREAD[4]);
-    exchange::<8>(matrix, !SPREAD[3]);
-    exchange::<4>(matrix, !SPREAD[2]);
-    exchange::<2>(matrix, !SPREAD[1]);
-    exchange::<1>(matrix, !SPREAD[0]);
+    exchange::<32>(matrix, !WITHIN_WORD[5]);
+    exchange::<16>(matrix, !WITHIN_WORD[4]);
+    exchange::<8>(matrix, !WITHIN_WORD[3]);
+    exchange::<4>(matrix, !WITHIN_WORD[2]);
+    exchange::<2>(matrix, !WITHIN_WORD[1]);
+    exchange::<1>(matrix, !WITHIN_WORD[0]);
 }
 
 fn everywhere(value: bool) -> u64 {
@@ -157,7 +148,7 @@ impl Solver {
         }
         let (first, end) = (self.known + CHUNK * self.open.len(), self.known + self.free);
         let spread = CHUNK.min(end - first);
-        (0..spread).for_each(|bit| self.set(first + bit, SPREAD[bit]));
+        (0..spread).for_each(|bit| self.set(first + bit, WITHIN_WORD[bit]));
         self.lanes[2 * (first + spread) + 2..2 * end + 2].fill(u64::MAX);
         self.run(first + spread == end);
         let possible = self.lanes[self.condition] & u64::MAX >> (64 - (1 << spread));
@@ -189,7 +180,7 @@ impl Solver {
                     .for_each(|(input, lanes)| self.set(input, lanes));
             }
         }
-        (0..self.free).for_each(|bit| self.set(self.known + bit, SPREAD[bit]));
+        (0..self.free).for_each(|bit| self.set(self.known + bit, WITHIN_WORD[bit]));
         self.run(true);
         self.lanes[self.condition] & u64::MAX >> (64 - (count << self.free))
     }

@@ -9,20 +9,11 @@ use omega_core::{Budget, Id, StateId, Stop};
 
 use super::problem::Problem;
 use super::race::first_refuted;
-use super::{Algorithm, Options, Word};
+use super::{Algorithm, Options, Side, Word};
 use crate::deterministic::dualize;
 
 /// The work, for each edge of the operands, after which a dual that is not needed is given up.
 const DUAL_WORK: u64 = 256;
-
-/// One of two operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    /// The first.
-    Left,
-    /// The second.
-    Right,
-}
 
 /// A word that just one of two automata accepts.
 #[derive(Clone, Debug)]

@@ -88,7 +88,8 @@ mod race;
 mod stems;
 mod steps;
 
-pub use explicit::{Difference, Side, counterexample, difference, rejected_word};
+pub use explicit::{Difference, counterexample, difference, rejected_word};
+pub use omega_core::Side;
 pub use on_the_fly::of_automata;
 pub use options::{Algorithm, Options, Simulation};
 
