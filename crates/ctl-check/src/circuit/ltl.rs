@@ -1,10 +1,8 @@
 //! LTL with past operators, as an observer that is added to a system.
 //!
-//! The future part becomes a Büchi automaton of `omega-ltl`. Each past operator becomes a tester: a
-//! hidden bit that follows its truth. So do future operators below a past one, and all of them where
-//! the automaton would be large. Source: Kesten, Pnueli and Raviv, "Algorithmic verification of
-//! linear temporal logic specifications", 1998. A position of a path is a transition, so formulas
-//! can read inputs.
+//! The future part becomes a Büchi automaton of `omega-ltl`. Each past operator, and each with a large
+//! bound, becomes a [`tester`]. So do future operators below those, and all of them where the
+//! automaton would be large. A position of a path is a transition, so formulas can read inputs.
 
 use omega_core::hash::HashMap;
 use omega_core::label::{Shape, TruthTable};
@@ -12,6 +10,7 @@ use omega_core::{Budget, Id, Stop};
 use omega_ltl::omega_automaton::{Acceptance, Label};
 use omega_ltl::{Binary, Formula, OmegaAutomaton, Target, Unary, translate};
 
+use super::tester::{Tense, Way, flag, tester};
 use super::{Domain, Role, System, Wire};
 use crate::logic::NodeId;
 
@@ -20,31 +19,8 @@ const MAX_FORMULA: usize = 200;
 const TRANSLATION: u64 = 1 << 22;
 const MAX_AUTOMATON: usize = 32;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Tense {
-    Atom(Wire),
-    Not(NodeId),
-    And(NodeId, NodeId),
-    Iff(NodeId, NodeId),
-    Next(NodeId),
-    Until(NodeId, NodeId),
-    /// False at the first position.
-    Yesterday(NodeId),
-    Since(NodeId, NodeId),
-}
-
-impl Tense {
-    fn operands(self) -> impl Iterator<Item = usize> {
-        let (a, b) = match self {
-            Self::Atom(_) => (None, None),
-            Self::Not(a) | Self::Next(a) | Self::Yesterday(a) => (Some(a), None),
-            Self::And(a, b) | Self::Iff(a, b) | Self::Until(a, b) | Self::Since(a, b) => {
-                (Some(a), Some(b))
-            }
-        };
-        a.into_iter().chain(b).map(Id::index)
-    }
-}
+/// A bound up to this is written out, so that the automaton can take it. A greater one is counted.
+const MAX_UNROLLED: usize = 8;
 
 /// Subformulas, each after its operands. The last is the whole formula.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +30,56 @@ impl Temporal {
     pub fn push(&mut self, node: Tense) -> Result<NodeId, Stop> {
         self.0.push(node);
         NodeId::new(self.0.len() - 1)
+    }
+
+    /// `operand` at some position that lies `low` to `high` steps away. It is the last node.
+    pub fn bounded(
+        &mut self,
+        way: Way,
+        (low, high): (usize, usize),
+        operand: NodeId,
+    ) -> Result<NodeId, Stop> {
+        let step = if way == Way::Future { Tense::Next } else { Tense::Yesterday };
+        let window = match high - low {
+            width @ ..=MAX_UNROLLED => (0..width).try_fold(operand, |rest, _| {
+                let later = self.push(step(rest))?;
+                let neither =
+                    Tense::And(self.push(Tense::Not(operand))?, self.push(Tense::Not(later))?);
+                self.push(neither).and_then(|neither| self.push(Tense::Not(neither)))
+            })?,
+            width => self.push(Tense::Within(way, width, operand))?,
+        };
+        match low {
+            _ if high == 0 => self.push(Tense::And(operand, operand)),
+            ..=MAX_UNROLLED => (0..low).try_fold(window, |rest, _| self.push(step(rest))),
+            _ => self.push(Tense::Exactly(way, low, window)),
+        }
+    }
+
+    /// For each subformula: the value that a violation needs of it, if that is one value at one position.
+    fn single_needs(&self) -> Vec<Option<bool>> {
+        let (mut needs, mut is_used) = (vec![None; self.0.len()], vec![false; self.0.len()]);
+        (needs[self.0.len() - 1], is_used[self.0.len() - 1]) = (Some(false), true);
+        for (at, &node) in self.0.iter().enumerate().rev() {
+            if !is_used[at] {
+                continue;
+            }
+            let own = needs[at];
+            let passed = match node {
+                Tense::Not(_) => [own.map(|value| !value), None],
+                Tense::Atom(_) | Tense::Iff(..) => [None; 2],
+                Tense::Until(..) | Tense::Since(..) => [None, own.filter(|&value| value)],
+                Tense::Within(..) => [own.filter(|&value| value), None],
+                Tense::And(..) | Tense::Next(_) | Tense::Yesterday(_) | Tense::Exactly(..) => {
+                    [own; 2]
+                }
+            };
+            for (operand, need) in node.operands().zip(passed) {
+                let is_shared = std::mem::replace(&mut is_used[operand], true);
+                needs[operand] = need.filter(|_| !is_shared);
+            }
+        }
+        needs
     }
 
     pub fn wires_mut(&mut self) -> impl Iterator<Item = &mut Wire> {
@@ -69,6 +95,7 @@ impl Temporal {
         for &node in &self.0 {
             is_future.push(match node {
                 Tense::Yesterday(_) | Tense::Since(..) => false,
+                Tense::Within(..) | Tense::Exactly(..) => false,
                 Tense::Next(_) | Tense::Until(..) => true,
                 _ => node.operands().any(|operand| is_future[operand]),
             });
@@ -78,11 +105,11 @@ impl Temporal {
                 node.operands().for_each(|operand| is_future[operand] = false);
             }
         }
-        let mut wires = vec![Wire::FALSE; self.0.len()];
+        let (mut wires, needs) = (vec![Wire::FALSE; self.0.len()], self.single_needs());
         let mut add_testers = |future: bool, wires: &mut [Wire]| {
             for (at, &node) in self.0.iter().enumerate().filter(|(at, _)| is_future[*at] == future)
             {
-                wires[at] = tester(node, |id| wires[id.index()], system)?;
+                wires[at] = tester(node, needs[at], |id| wires[id.index()], system)?;
             }
             Ok::<_, Stop>(())
         };
@@ -210,52 +237,4 @@ fn guard(
         }
     };
     *known.entry(label).or_insert(wire)
-}
-
-/// A new hidden bit, now and in the next state.
-fn flag(system: &mut System) -> Result<[Wire; 2], Stop> {
-    let id = system.declare(String::new(), Domain::Boolean, Role::State)?;
-    Ok([false, true].map(|next| system.wires(id, next)[0]))
-}
-
-/// A wire that, on every fair path, is true exactly where `node` holds.
-fn tester(node: Tense, of: impl Fn(NodeId) -> Wire, system: &mut System) -> Result<Wire, Stop> {
-    let unfold = |system: &mut System, a, b, neighbour| {
-        let goes_on = system.circuit.and(of(a), neighbour);
-        system.circuit.or(of(b), goes_on)
-    };
-    let remember = |system: &mut System, wire| {
-        let memory = system.variables.last_mut().expect("just declared");
-        (memory.start.determined, memory.step.determined, memory.step.value) =
-            (Wire::TRUE, Wire::TRUE, vec![wire]);
-    };
-    Ok(match node {
-        Tense::Atom(wire) => wire,
-        Tense::Not(a) => !of(a),
-        Tense::And(a, b) => system.circuit.and(of(a), of(b)),
-        Tense::Iff(a, b) => system.circuit.iff(of(a), of(b)),
-        Tense::Next(a) => {
-            let [now, next] = flag(system)?;
-            system.trans.push(system.circuit.iff(now, of(a)));
-            next
-        }
-        Tense::Until(a, b) => {
-            let [now, next] = flag(system)?;
-            let holds = unfold(system, a, b, next);
-            system.trans.push(system.circuit.iff(now, holds));
-            system.justice.push(system.circuit.implies(now, of(b)));
-            now
-        }
-        Tense::Yesterday(a) => {
-            let [before, _] = flag(system)?;
-            remember(system, of(a));
-            before
-        }
-        Tense::Since(a, b) => {
-            let [before, _] = flag(system)?;
-            let holds = unfold(system, a, b, before);
-            remember(system, holds);
-            holds
-        }
-    })
 }

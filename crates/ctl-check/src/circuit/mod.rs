@@ -13,6 +13,8 @@ mod ltl;
 mod race;
 mod solver;
 mod system;
+#[cfg(feature = "ltl")]
+mod tester;
 
 use std::collections::BinaryHeap;
 use std::ops::Not;
@@ -22,10 +24,12 @@ use omega_core::set::FixedBitSet;
 
 pub(crate) use check::{Claim, Property};
 #[cfg(feature = "ltl")]
-pub(crate) use ltl::{Temporal, Tense};
+pub(crate) use ltl::Temporal;
 #[cfg(feature = "smv")]
 pub(crate) use solver::Solver;
 pub(crate) use system::{Domain, Role, Rule, System, Task, Valuation, VariableId};
+#[cfg(feature = "ltl")]
+pub(crate) use tester::{Tense, Way};
 
 /// The output of a gate, or its negation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

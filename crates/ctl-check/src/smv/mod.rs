@@ -136,6 +136,8 @@ struct Compiler<'b, 's> {
     system: System,
     depth: usize,
     item_count: usize,
+    /// For each module, by its name, the fewest items that an instance comes to.
+    least_items: HashMap<ExprId, usize>,
     /// The sum of the bounds of temporal operators.
     unrolled: usize,
 
@@ -173,6 +175,7 @@ impl<'b, 's> Compiler<'b, 's> {
             system: System::default(),
             depth: 0,
             item_count: 0,
+            least_items: HashMap::default(),
             unrolled: 0,
             scopes: Vec::new(),
             members: HashMap::default(),

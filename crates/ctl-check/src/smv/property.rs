@@ -7,7 +7,7 @@ use super::syntax::{Expr, ExprId, Specification};
 use super::{Compiler, Reads};
 use crate::circuit::{Claim, Property, Wire};
 #[cfg(feature = "ltl")]
-use crate::circuit::{Temporal, Tense};
+use crate::circuit::{Temporal, Tense, Way};
 use crate::logic::{Node, NodeId};
 use crate::{Formula, Kind, Quantifier};
 
@@ -159,22 +159,8 @@ impl Compiler<'_, '_> {
         let result = match (operator, bounds) {
             (_, Some((low, high))) => {
                 self.unroll(high, at)?;
-                let (mut rest, absent) = (b, formula.push(Tense::Not(b))?);
-                for step in (0..high).rev() {
-                    rest = formula.push(if matches!(operator, "F" | "G") {
-                        Tense::Next(rest)
-                    } else {
-                        Tense::Yesterday(rest)
-                    })?;
-                    if step >= low {
-                        let neither = Tense::And(absent, formula.push(Tense::Not(rest))?);
-                        rest = formula
-                            .push(neither)
-                            .and_then(|neither| formula.push(Tense::Not(neither)))?;
-                    }
-                }
-                // The root of a formula is its last node.
-                formula.push(Tense::And(rest, rest))?
+                let way = if matches!(operator, "F" | "G") { Way::Future } else { Way::Past };
+                formula.bounded(way, (low, high), b)?
             }
             ("!", _) => formula.push(Tense::Not(b))?,
             ("&" | "|" | "->", _) => formula.push(Tense::And(a, b))?,

@@ -136,12 +136,8 @@ impl<'s> Compiler<'_, 's> {
             ));
         }
 
+        self.make_room(1, module, at)?;
         self.item_count += 1 + module.items.len();
-        if self.item_count > MAX_ITEMS {
-            return Err(self
-                .program
-                .error(at, format!("the instances have more than {MAX_ITEMS} items in all")));
-        }
         // Types may use definitions that stand after them.
         for item in &module.items {
             match *item {
@@ -168,6 +164,40 @@ impl<'s> Compiler<'_, 's> {
         }
         self.open_modules.remove(&module.name);
         Ok(())
+    }
+
+    /// Refuses `count` instances of `module` that would pass the limit, before any is made.
+    fn make_room(&mut self, count: usize, module: &Module, at: ExprId) -> Result<(), ReadError> {
+        if self.least_items(module)?.saturating_mul(count) > MAX_ITEMS - self.item_count {
+            let cause = format!("the instances have more than {MAX_ITEMS} items in all");
+            return Err(self.program.error(at, cause));
+        }
+        Ok(())
+    }
+
+    /// An array counts as one element, since its size may depend on the instance.
+    fn least_items(&mut self, module: &Module) -> Result<usize, ReadError> {
+        if let Some(&known) = self.least_items.get(&module.name) {
+            return Ok(known);
+        }
+        let mut count = 1 + module.items.len();
+        self.least_items.insert(module.name, count);
+        for item in &module.items {
+            let (at, name) = match *item {
+                Item::Declaration(Declaration {
+                    name,
+                    element: Type::Instance { module, .. },
+                    ..
+                }) => (name, module),
+                Item::Isa(at, name) => (at, name),
+                _ => continue,
+            };
+            if let Some(inner) = self.program.modules.get(name) {
+                count = count.saturating_add(self.nested(at, |this| this.least_items(inner))?);
+            }
+        }
+        self.least_items.insert(module.name, count);
+        Ok(count)
     }
 
     fn module(
@@ -215,6 +245,14 @@ impl<'s> Compiler<'_, 's> {
             let ((low, high), array) =
                 (self.range(dimension, scope)?, self.new_scope(path, process, at)?);
             self.bind(slot, Entity::Scope(array), at)?;
+            if let Type::Instance { module, ref arguments, .. } = declaration.element {
+                let count = usize::try_from(high.abs_diff(low)).unwrap_or(usize::MAX);
+                self.make_room(
+                    count.saturating_add(1),
+                    self.module(module, arguments.len(), at)?,
+                    at,
+                )?;
+            }
             let element = |index: i64| {
                 self.nested(at, |this| {
                     this.declare(declaration, depth + 1, (array, Key::Index(index.into())), scope)

@@ -138,11 +138,80 @@ fn ltl_with_the_past_follows_its_definition() {
     }
 }
 
+/// Each bound is counted in one formula, and written out with `X` or `Y` in its twin.
+#[test]
+fn large_bounds_mean_what_their_steps_do() {
+    let (below, mut seen) = (&mut random(5), String::new());
+    for _ in 0..20 {
+        let mut text =
+            "MODULE main VAR n : 0..30; ASSIGN init(n) := 0; next(n) := n = 30 ? 5 : n + 1;"
+                .to_owned();
+        for context in [
+            "@",
+            "!@",
+            "G (n = 12 -> @)",
+            "F (n = 3 & @)",
+            "G @",
+            "F @",
+            "n < 9 U @",
+            "G (n = 20 -> (@ xor FALSE))",
+            "G[0,9] @",
+            "F[9,9] @",
+        ] {
+            let (operator, step, join) =
+                [("F", "X ", " | "), ("G", "X ", " & "), ("O", "Y ", " | "), ("H", "Z ", " & ")]
+                    [below(4)];
+            let low = [0, 1, 9, 10][below(4)];
+            let high = low + if low < 9 { 9 + below(2) } else { [0, 1, 9][below(3)] };
+            let atom = format!("(n {} {})", ["=", "!=", "<", ">"][below(4)], below(31));
+            let steps = (0..high).rev().fold(atom.clone(), |rest, at| match at < low {
+                true => format!("({step}{rest})"),
+                false => format!("({atom}{join}{step}{rest})"),
+            });
+            for formula in [format!("({operator}[{low},{high}] {atom})"), steps] {
+                text += &format!("\nLTLSPEC {}", context.replace('@', &formula));
+            }
+        }
+        let found = letters(&check(&text, Engine::Symbolic).unwrap());
+        assert!(found.as_bytes().chunks(2).all(|pair| pair[0] == pair[1]), "{found}\n{text}");
+        seen += &found;
+    }
+    assert!(seen.matches('T').count() > 100 && seen.matches('F').count() > 100);
+}
+
+#[test]
+fn a_counter_notices_a_single_step() {
+    let ring = "MODULE main VAR n : 0..29; ASSIGN init(n) := 0; next(n) := (n + 1) mod 30;";
+    for formula in [
+        "G (n = 0 -> F[0,@] n = 12)",
+        "G (n = 0 -> F[@,@] n = 12)",
+        "G (n = 0 -> !G[@,20] n != 11) -> FALSE",
+        "G (n = 12 -> O[0,@] n = 0)",
+        "G (n = 12 -> O[@,@] n = 0)",
+        "G (n = 12 -> !H[@,@] n != 0)",
+        "G (n = 11 -> H[@,@] n != 0)",
+    ] {
+        let [short, long] = ["11", "12"].map(|bound| formula.replace('@', bound));
+        assert_eq!(verdicts(&format!("{ring} LTLSPEC {short} LTLSPEC {long}")), "FT", "{formula}");
+    }
+}
+
+#[test]
+fn the_greatest_bound_takes_little_work() {
+    for formula in ["G[0,10000] x", "G (x -> O[0,10000] !x)", "F[10000,10000] x"] {
+        let text = format!("MODULE main VAR x : boolean; LTLSPEC {formula}");
+        let budget = Budget::unlimited().with_allowance(1 << 30);
+        let model = smv::Model::read(&Source::new("m", &text), &[], &budget).unwrap();
+        assert_eq!(letters(&model.check(Options::default(), &budget).unwrap()), "F");
+    }
+}
+
 #[test]
 fn a_formula_with_a_large_automaton_is_checked_by_testers() {
     let text = "MODULE main VAR n : 0..49; ASSIGN init(n) := 0; next(n) := (n + 1) mod 50;
-        LTLSPEC G (n = 0 -> F[40,40] n = 40) LTLSPEC G (n = 0 -> F[40,40] G n = 40)";
-    assert_eq!(letters(&check(text, Engine::Symbolic).unwrap()), "TF");
+        LTLSPEC G (n = 0 -> @ n = 40) LTLSPEC G (n = 0 -> @ G n = 40)";
+    let text = text.replace('@', &"X ".repeat(40));
+    assert_eq!(letters(&check(&text, Engine::Symbolic).unwrap()), "TF");
 }
 
 #[test]

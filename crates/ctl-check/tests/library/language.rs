@@ -240,10 +240,17 @@ fn long_chains_take_linear_work_or_are_refused() {
     };
     let aliases: String = (0..5000).map(|at| format!("d{} := d{at};", at + 1)).collect();
     assert_eq!(read(format!("DEFINE d0 := n; {aliases} SPEC d5000 = 0")), Ok(()));
+    let doubling: String =
+        (0..40).map(|at| format!("MODULE m{at} VAR a : m{0}; b : m{0}; ", at + 1)).collect();
     for (text, cause) in [
         (format!("SPEC {}TRUE", "!".repeat(300_000)), "nested more than"),
         (format!("VAR a : {}boolean;", "array 0..0 of ".repeat(5000)), "longer than"),
         (format!("SPEC {}TRUE", "EBF 0..10000 ".repeat(200)), "add up to more than"),
+        (
+            format!("VAR a : array 0..99999 of m; MODULE m {}", "INIT TRUE ".repeat(99)),
+            "items in all",
+        ),
+        (format!("VAR a : m0; {doubling} MODULE m40"), "items in all"),
     ] {
         assert!(read(text).is_err_and(|error| error.contains(cause)), "{cause}");
     }
