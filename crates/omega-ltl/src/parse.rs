@@ -1,5 +1,6 @@
 //! Reads formulas in the syntax of Spot.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use logos::Logos;
@@ -15,6 +16,10 @@ pub const MAX_BOUND: usize = 10_000;
 
 /// The greatest sum of the bounds in one formula, since each step becomes an operator.
 const MAX_STEPS: usize = 100 * MAX_BOUND;
+
+/// How deeply temporal operators may nest, with the bounds written out. Translation keeps the
+/// square of this in bits.
+const MAX_NESTING: u32 = 100_000;
 
 #[derive(Clone, Debug, Default, PartialEq, thiserror::Error)]
 #[error("a name with this character needs double quotes on both sides")]
@@ -94,6 +99,10 @@ enum Operator {
 struct Reader<'s> {
     tokens: Tokens<'s, Token>,
     nodes: Vec<Node>,
+    /// For each node, how deeply its temporal operators nest.
+    depths: Vec<u32>,
+    /// Where the first token lies.
+    start: Range<usize>,
     propositions: IndexSet<String>,
     /// The sum of the bounds so far.
     steps: usize,
@@ -107,6 +116,20 @@ fn continues_name(character: char) -> bool {
 impl Reader<'_> {
     fn push(&mut self, node: Node) -> Result<NodeId, ReadError> {
         self.budget.spend(16)?;
+        let is_temporal = matches!(
+            node,
+            Node::Unary(Unary::Next | Unary::Finally | Unary::Globally, _)
+                | Node::Binary(
+                    Binary::Until | Binary::WeakUntil | Binary::Release | Binary::StrongRelease,
+                    ..
+                )
+        );
+        let below = node.operands().map(|operand| self.depths[operand.index()]).max();
+        if *self.depths.push_mut(below.unwrap_or(0) + u32::from(is_temporal)) > MAX_NESTING {
+            let cause =
+                format!("in this formula, temporal operators nest more than {MAX_NESTING} deep");
+            return Err(self.tokens.source().error(self.start.clone(), cause));
+        }
         self.nodes.push(node);
         Ok(NodeId::new(self.nodes.len() - 1)?)
     }
@@ -256,9 +279,9 @@ impl Formula {
     /// As in Spot, `F`, `G` and `X` are operators at the start of a word too, so `Full` is `F ull`.
     /// Any name can be written in double quotes.
     pub fn parse(source: &Source, budget: &Budget) -> Result<Self, ReadError> {
-        let (nodes, propositions) = Default::default();
+        let (tokens, (nodes, depths, propositions)) = (Tokens::new(source), Default::default());
         let mut reader =
-            Reader { tokens: Tokens::new(source), nodes, propositions, steps: 0, budget };
+            Reader { start: tokens.span(), tokens, nodes, depths, propositions, steps: 0, budget };
         let root = Parser::default().parse(&mut reader)?;
         if !reader.tokens.at_end() {
             return Err(reader.unexpected("an operator"));

@@ -1,6 +1,7 @@
 //! Labels: sets of letters, as Boolean functions of the atomic propositions.
 
 mod classes;
+mod decisions;
 mod store;
 mod table;
 

@@ -10,13 +10,14 @@
 use crate::{Id, Interner, Stop, define_id};
 
 use super::TruthTable;
+use super::decisions::Decisions;
 
 /// The most atomic propositions that an automaton may have.
 pub const MAX_PROPOSITIONS: usize = 4096;
 
 /// The most tables, and the most decisions, in one store. An operation that would take exponential
-/// space ends here, within seconds.
-const MAX_ENTRIES: u32 = 1 << 23;
+/// space ends here.
+const MAX_ENTRIES: usize = 1 << 23;
 
 /// A union takes this many labels one at a time, before it starts to sort them.
 const FEW_LABELS: usize = 4;
@@ -43,13 +44,10 @@ impl Label {
         self.0 as usize
     }
 
-    /// The lowest bit tells decisions from tables, and the others count within the kind.
+    /// Its position among the decisions, unless it is a table.
     #[inline]
-    fn new(entry: Entry, is_decision: bool) -> Result<Self, Stop> {
-        if entry.raw() >= MAX_ENTRIES {
-            return Err(Stop::Capacity { of: "label nodes", limit: MAX_ENTRIES.into() });
-        }
-        Ok(Self(entry.raw() << 1 | u32::from(is_decision)))
+    pub(super) fn decision(self) -> Option<usize> {
+        (self.0 & 1 != 0).then_some(self.index() >> 1)
     }
 }
 
@@ -84,10 +82,11 @@ enum Operator {
 #[derive(Clone, Debug)]
 pub struct Labels {
     tables: Interner<Entry, TruthTable>,
-    decisions: Interner<Entry, (Proposition, Label, Label)>,
+    decisions: Decisions,
     /// Recent results on decisions, by hash. A collision overwrites.
     cache: Vec<Option<(Operator, Label, Label, Label)>>,
     misses: usize,
+    capacity: usize,
 }
 
 impl Default for Labels {
@@ -96,7 +95,8 @@ impl Default for Labels {
         for constant in [TruthTable::FALSE, TruthTable::TRUE] {
             tables.intern(constant).expect("two entries fit");
         }
-        Self { tables, decisions: Interner::default(), cache: Vec::new(), misses: 0 }
+        let (decisions, cache) = Default::default();
+        Self { tables, decisions, cache, misses: 0, capacity: MAX_ENTRIES }
     }
 }
 
@@ -104,6 +104,13 @@ impl Labels {
     /// A number above the [`index`](Label::index) of every label issued so far.
     pub fn index_bound(&self) -> usize {
         2 * self.tables.len().max(self.decisions.len())
+    }
+
+    /// Issues no label from now on whose [`index`](Label::index) is `bound` or more, so that an
+    /// operation that explodes stops early. No store goes past 2²⁴.
+    #[inline]
+    pub fn set_index_limit(&mut self, bound: usize) {
+        self.capacity = (bound / 2).min(MAX_ENTRIES);
     }
 
     /// The steps that operations on decisions have taken so far, for [`Budget::spend`](crate::Budget::spend).
@@ -115,18 +122,18 @@ impl Labels {
     /// The top of `label`.
     #[inline]
     pub fn shape(&self, label: Label) -> Shape {
-        let entry = Entry::from_raw(label.0 >> 1);
-        if label.0 & 1 == 0 {
-            return Shape::Table(self.tables[entry]);
-        }
-        let (proposition, low, high) = self.decisions[entry];
+        let Some(entry) = label.decision() else {
+            return Shape::Table(self.tables[Entry::from_raw(label.0 >> 1)]);
+        };
+        let (proposition, low, high) = self.decisions.get(entry);
         Shape::Decision(proposition, low, high)
     }
 
     /// The label of a truth table.
     #[inline]
     pub fn table(&mut self, table: TruthTable) -> Result<Label, Stop> {
-        Label::new(self.tables.intern(table)?, false)
+        let entry = self.tables.intern(table)?;
+        self.issue(entry.index(), false)
     }
 
     /// `high` where `proposition` holds, and `low` elsewhere. The proposition must come after the
@@ -141,7 +148,8 @@ impl Labels {
         if low == high {
             return Ok(low);
         }
-        Label::new(self.decisions.intern((proposition, low, high))?, true)
+        let entry = self.decisions.intern((proposition, low, high))?;
+        self.issue(entry, true)
     }
 
     /// The letters in which `proposition` has `value`.
@@ -310,7 +318,7 @@ impl Labels {
     /// The last proposition after the first eight that `label` depends on.
     #[inline]
     pub fn top(&self, label: Label) -> Option<Proposition> {
-        (label.0 & 1 != 0).then(|| self.decisions[Entry::from_raw(label.0 >> 1)].0)
+        label.decision().map(|entry| self.decisions.get(entry).0)
     }
 
     /// `label` with `proposition`, which is not below its [`top`](Self::top), false and true.
@@ -320,6 +328,15 @@ impl Labels {
             Shape::Decision(top, low, high) if top == proposition => (low, high),
             _ => (label, label),
         }
+    }
+
+    /// The lowest bit tells decisions from tables, and the others count within the kind.
+    #[inline]
+    fn issue(&self, entry: usize, is_decision: bool) -> Result<Label, Stop> {
+        if entry >= self.capacity {
+            return Err(Stop::Capacity { of: "label nodes", limit: self.capacity as u64 });
+        }
+        Ok(Label((entry as u32) << 1 | u32::from(is_decision)))
     }
 
     #[inline]
@@ -347,9 +364,27 @@ impl Labels {
                 Operator::Minus => one & !other,
             });
         }
-        let key = (u64::from(one.0) << 32 | u64::from(other.0) << 2 | operator as u64)
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let slot = |slots: usize| (key >> 36) as usize & slots.wrapping_sub(1);
+        let (one_top, other_top) = (self.top(one), self.top(other));
+        let top = one_top.max(other_top).expect("one of the labels is a decision");
+        let ((one_low, one_high), (other_low, other_high)) =
+            (self.cofactors(one, top), self.cofactors(other, top));
+        let descend = |store: &mut Self| {
+            let low = store.apply(operator, one_low, other_low)?;
+            let high = store.apply(operator, one_high, other_high)?;
+            store.decision(top, low, high)
+        };
+        let (split, kept, halves) = match one_top < other_top {
+            true => (other, one, [other_low, other_high]),
+            false => (one, other, [one_low, one_high]),
+        };
+        // A literal ends the recursion at once, which is cheaper than a look into a large cache.
+        if halves.iter().all(|&half| half == Label::FALSE || half == Label::TRUE) {
+            return descend(self);
+        }
+        // The operand that is split is walked in about the order of its nodes, and so is the cache.
+        let key = u64::from(kept.0) << 3 | (operator as u64) << 1 | u64::from(one == kept);
+        let key = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize;
+        let slot = |slots: usize| key.wrapping_add(split.index() >> 1) & slots.wrapping_sub(1);
         if let Some(&Some((o, a, b, result))) = self.cache.get(slot(self.cache.len()))
             && (o, a, b) == (operator, one, other)
         {
@@ -361,12 +396,7 @@ impl Labels {
         {
             self.cache = vec![None; (4 * self.cache.len()).max(256)];
         }
-        let top = self.top(one).max(self.top(other)).expect("one of the labels is a decision");
-        let ((one_low, one_high), (other_low, other_high)) =
-            (self.cofactors(one, top), self.cofactors(other, top));
-        let low = self.apply(operator, one_low, other_low)?;
-        let high = self.apply(operator, one_high, other_high)?;
-        let result = self.decision(top, low, high)?;
+        let result = descend(self)?;
         let slot = slot(self.cache.len());
         self.cache[slot] = Some((operator, one, other, result));
         Ok(result)

@@ -9,15 +9,24 @@ fn huge_input_is_answered_or_refused_within_a_gigabyte() {
     let hoa = |header: &str, label: &str| {
         format!("HOA: v1 Start: 0 {header} Acceptance: 0 t --BODY-- State: 0 [{label}] 0 --END--")
     };
+    let pairs = |count: usize| {
+        let names = String::from_iter((0..2 * count).map(|p| format!(r#" "p{p}""#)));
+        let products = Vec::from_iter((0..count).map(|p| format!("{p}&{}", p + count)));
+        hoa(&format!("AP: {}{names}", 2 * count), &products.join("|"))
+    };
     let smv = |rest: &str| format!("MODULE main VAR x: {rest}");
     for (line, input, expected, part) in [
         ("buchi empty", hoa("", &nested("t")), 1, "false"),
         ("buchi empty", hoa("States: 4000000000", "t"), 2, "below 2^31"),
         ("buchi empty", hoa("States: 2000000000", "t"), 2, "`State: 1` is missing"),
         ("buchi empty", hoa("AP: 4097", "t"), 2, "the limit is 4096"),
+        ("buchi empty", pairs(16), 1, "false"),
+        ("buchi empty", pairs(40), 3, "more than 2099842 label nodes"),
         ("ltl translate", nested("a"), 0, "States: 2"),
         ("ltl translate", "X[10001]a".into(), 2, "up to 10000"),
         ("ltl translate", "X[10000]".repeat(20_000) + "a", 2, "the bounds add up"),
+        ("ltl translate", "X".repeat(1_000_000) + "a", 2, "100000 deep"),
+        ("ltl translate", "a U b U ".repeat(500_000) + "c", 2, "100000 deep"),
         ("nfa accepts -", format!("@NFA-bits\n%Initial p\np {} p", nested("a")), 1, "false"),
         ("ctl check", smv("0..1000000000000000000; SPEC AG x >= 0"), 0, "true"),
         ("ctl check", smv("0..100000000000000000000;"), 2, "64 bits"),

@@ -17,6 +17,11 @@ use crate::{Label, Labels};
 /// The scratch store starts afresh once it has grown by this many entries.
 const SCRATCH_GROWTH: usize = 1 << 14;
 
+/// The nodes that working out one label, or all aliases, may take; and how many more each operand
+/// brings. A long label has room for its partial sums, and a short one that explodes ends at once.
+const LABEL_NODES: usize = 1 << 21;
+const OPERAND_NODES: usize = 64;
+
 /// Reads the labels and aliases of one automaton.
 pub(super) struct LabelReader<'s> {
     parser: Parser<Partial, Token>,
@@ -40,6 +45,8 @@ enum Partial {
 struct Evaluator<'s> {
     budget: &'s Budget,
     scratch: Labels,
+    /// The nodes that `scratch` may hold.
+    room: usize,
     aliases: HashMap<&'s str, Label>,
     literals: Vec<(Proposition, bool)>,
     /// The number of propositions, once the header has ended.
@@ -51,7 +58,8 @@ struct Evaluator<'s> {
 impl<'s> LabelReader<'s> {
     pub(super) fn new(budget: &'s Budget) -> Self {
         let (scratch, aliases, literals, declared, highest) = Default::default();
-        let evaluator = Evaluator { budget, scratch, aliases, literals, declared, highest };
+        let room = LABEL_NODES;
+        let evaluator = Evaluator { budget, scratch, room, aliases, literals, declared, highest };
         let (parser, labels, with_aliases, copies, by_text) = Default::default();
         Self { parser, evaluator, labels, with_aliases, copies, by_text }
     }
@@ -121,6 +129,7 @@ impl<'s> LabelReader<'s> {
     }
 
     fn read_expression(&mut self, tokens: &mut Tokens<'s>) -> Result<Label, ReadError> {
+        self.evaluator.room = self.evaluator.scratch.index_bound() / 2 + LABEL_NODES;
         let value = self.parser.parse(&mut Boolean(tokens, &mut self.evaluator))?;
         let Evaluator { budget, scratch, literals, .. } = &mut self.evaluator;
         let Partial::Done(label) = value else {
@@ -205,6 +214,8 @@ impl<'s> Algebra<'s> for Evaluator<'s> {
 
     #[inline]
     fn operand(&mut self, tokens: &mut Tokens<'s>) -> Result<Operand<Partial, Token>, ReadError> {
+        self.room = self.room.saturating_add(OPERAND_NODES);
+        self.scratch.set_index_limit(self.room.saturating_mul(2));
         let negated = tokens.eat(Token::Not);
         let label = match tokens.peek() {
             Some(Token::Number) => return self.literal(tokens, !negated).map(Operand::Value),
