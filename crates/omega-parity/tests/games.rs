@@ -10,9 +10,11 @@ use proptest::test_runner::{RngAlgorithm, RngSeed, TestRng};
 
 const METHODS: [Method; 4] = [Method::Auto, Method::Zielonka, Method::Tangles, Method::Promotion];
 
-/// Edges are short, so that there are many small tangles. A few vertices are dead ends.
+/// Edges are short, so that there are many small tangles. A few vertices are dead ends, and in
+/// games too large for brute force some have many edges.
 fn games(size: usize) -> impl Strategy<Value = Game> {
-    let steps = prop_oneof![1 => vec(0..7usize, 0..2), 20 => vec(0..7usize, 2..4)];
+    let (few, many) = (vec(0..7usize, 2..4), vec(0..16usize, if size > 10 { 8..12 } else { 2..4 }));
+    let steps = prop_oneof![1 => vec(0..7usize, 0..2), 20 => few, 4 => many];
     vec((0..size as u32, 0..2u32, steps), 1..size).prop_map(|vertices| {
         let (mut builder, count) = (GameBuilder::default(), vertices.len());
         for (at, (priority, owner, steps)) in vertices.into_iter().enumerate() {

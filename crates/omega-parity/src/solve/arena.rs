@@ -66,12 +66,22 @@ pub(super) struct Board<'a> {
     pub work: usize,
 }
 
-/// The target by which a vertex or a tangle last escaped an attractor, and its position among the
-/// targets. Unlike a counter, it needs no reset.
+/// How a vertex or a tangle last escaped an attractor. Unlike a counter, it needs no reset.
+///
+/// Among a few targets it is the target itself, which spares a look at the edges. Among many it is
+/// `MANY` plus the position, from which the search goes on.
 #[derive(Clone, Copy)]
-pub(super) struct Watch(pub StateId, pub u32);
+pub(super) struct Watch(u32);
 
 impl Watch {
+    const FEW: usize = 8;
+    /// Above every vertex, and every position among the edges of one.
+    const MANY: u32 = 1 << 31;
+
+    pub fn new(targets: &[StateId]) -> Self {
+        Self(if targets.len() <= Self::FEW { targets[0].raw() } else { Self::MANY })
+    }
+
     /// Whether one of `targets` is in `zone`. The search goes round, and stays where it succeeds.
     #[inline]
     pub fn escapes<'t>(
@@ -80,18 +90,18 @@ impl Watch {
         zones: &[Zone],
         zone: Zone,
     ) -> bool {
-        if zones[self.0.index()] == zone {
-            return true;
-        }
-        let (targets, mut at) = (targets(), self.1 as usize);
-        for _ in 1..targets.len() {
-            at = if at + 1 == targets.len() { 0 } else { at + 1 };
-            if zones[targets[at].index()] == zone {
-                *self = Self(targets[at], at as u32);
-                return true;
+        let is_inside = |target: &StateId| zones[target.index()] == zone;
+        let found = match zones.get(self.0 as usize) {
+            Some(&watched) if watched == zone => return true,
+            Some(_) => targets().iter().copied().find(is_inside).map(Id::raw),
+            None => {
+                let (targets, at) = (targets(), (self.0 - Self::MANY) as usize);
+                let ahead = targets[at..].iter().position(is_inside).map(|later| at + later);
+                let found = ahead.or_else(|| targets[..at].iter().position(is_inside));
+                found.map(|at| Self::MANY + at as u32)
             }
-        }
-        false
+        };
+        found.inspect(|&found| self.0 = found).is_some()
     }
 }
 
@@ -108,7 +118,7 @@ impl<'a> Board<'a> {
             zones,
             moves: vec![StateId::default(); count],
             winners: vec![Player::Even; count],
-            watches: arena.game.vertices().map(|v| Watch(arena.game.successors(v)[0], 0)).collect(),
+            watches: arena.game.vertices().map(|v| Watch::new(arena.game.successors(v))).collect(),
             work: 0,
         }
     }

@@ -53,14 +53,16 @@ pub fn solve(game: &Game, method: Method, budget: &Budget) -> Result<Solution, S
     let is_large = game.edge_count() >= LARGE && budget.threads() > 1;
     let (predecessors, mut open) =
         both(is_large, || game.predecessors(), || descending(game, game.vertices()));
-    let exits: Result<_, _> =
-        game.vertices().map(|v| u32::try_from(game.successors(v).len())).collect();
+    let exits: Result<_, _> = game
+        .vertices()
+        .map(|v| i32::try_from(game.successors(v).len()).map(i32::unsigned_abs))
+        .collect();
     let mut known = Known {
         game,
         predecessors: &predecessors,
         solution: Solution { winners: vec![Player::Even; count], moves: vec![no_move(); count] },
         exits: exits
-            .map_err(|_| Stop::Capacity { of: "edges of a vertex", limit: u32::MAX.into() })?,
+            .map_err(|_| Stop::Capacity { of: "edges of a vertex", limit: i32::MAX as u64 })?,
         fresh: Vec::new(),
     };
     for vertex in game.vertices() {
@@ -71,6 +73,7 @@ pub fn solve(game: &Game, method: Method, budget: &Budget) -> Result<Solution, S
         }
     }
     known.attract(budget)?;
+    known.fresh.shrink_to_fit();
     open.retain(|&vertex| known.is_open(vertex));
     if open.is_empty() {
         return Ok(known.solution);
@@ -107,6 +110,7 @@ fn by_components(known: &mut Known, method: Method, budget: &Budget) -> Result<(
         }
         budget.reserve(128 * members.len())?;
         if members.len() > race::SMALL.max(game.vertex_count() / 2) {
+            known.fresh.shrink_to_fit();
             let arena = Arena { game, predecessors: known.predecessors, descending: &members };
             let mut solver = race::solved(arena, method, budget)?;
             let Board { winners, moves, .. } = solver.board();

@@ -38,6 +38,10 @@ const THREAD_ROUND: u64 = 1 << 17;
 /// Up to so many vertices, a hard component was most likely made to defeat Zielonka's algorithm.
 pub(super) const SMALL: usize = 1 << 14;
 
+/// In a larger one, the outsider takes no memory until the rival has had this much work for each
+/// edge. Before that, its share would hardly be enough to pass over the game.
+const OUTSIDER_WAITS: u64 = 128;
+
 /// A solver that takes no memory before its first turn.
 struct Entrant<'a> {
     method: Method,
@@ -69,13 +73,14 @@ pub(super) fn solved<'a>(
 
 /// The likeliest rival of tangle learning has one lane to itself, and wins a tie.
 fn race<'a>(arena: Arena<'a>, budget: &Budget) -> Result<Box<dyn Solver<'a> + 'a>, Stop> {
-    let [rival, outsider] = match arena.descending.len() <= SMALL {
-        true => [Method::Promotion, Method::Zielonka],
-        false => [Method::Zielonka, Method::Promotion],
+    let edges = arena.game.edge_count() as u64;
+    let (rival, outsider, wait) = match arena.descending.len() <= SMALL {
+        true => (Method::Promotion, Method::Zielonka, 0),
+        false => (Method::Zielonka, Method::Promotion, OUTSIDER_WAITS * edges),
     };
     let mut entrants = [(rival, 8), (Method::Tangles, 7), (outsider, 1)]
         .map(|(method, share)| Entrant { method, share, solver: None });
-    let (mut round, mut total) = (8 * arena.game.edge_count() as u64 + (1 << 10), 0);
+    let (mut round, mut total) = (8 * edges + (1 << 10), 0);
     let (is_over, mut threads) = (AtomicBool::new(false), None);
     loop {
         let lane = |entrants: &mut [Entrant<'a>], budget: &Budget| {
@@ -92,14 +97,21 @@ fn race<'a>(arena: Arena<'a>, budget: &Budget) -> Result<Box<dyn Solver<'a> + 'a
             }
             Ok::<_, Stop>(None)
         };
+        let in_parallel =
+            round >= THREAD_ROUND && *threads.get_or_insert_with(|| budget.threads()) > 1;
+        let entrants = &mut entrants[..if total < wait { 2 } else { 3 }];
+        if in_parallel {
+            // On this thread they reuse what reading and the first try have freed.
+            for Entrant { method, solver, .. } in entrants.iter_mut() {
+                solver.get_or_insert_with(|| start(*method, arena));
+            }
+        }
         let ((alone, others), share) = (entrants.split_at_mut(1), budget.clone());
         let first = || {
             let outcome = lane(alone, budget);
             is_over.store(!matches!(outcome, Ok(None)), Relaxed);
             outcome
         };
-        let in_parallel =
-            round >= THREAD_ROUND && *threads.get_or_insert_with(|| budget.threads()) > 1;
         let (first, second) = both(in_parallel, first, || lane(others, &share));
         if let Some(winner) = first? {
             return Ok(winner);

@@ -39,6 +39,7 @@ struct Subgame {
 pub(super) struct TangleLearning<'a> {
     board: Board<'a>,
     tangles: Tangles,
+    /// The first subgame borrows these for a round.
     unsolved: Vec<StateId>,
     subgames: Vec<Subgame>,
     last_zone: Zone,
@@ -92,7 +93,8 @@ impl<'a> TangleLearning<'a> {
             self.board.assign(&self.region, GONE);
         }
         self.unsolved.retain(|&vertex| self.board.zone(vertex) == FREE);
-        self.subgames.push(Subgame { zone: FREE, descending: self.unsolved.clone(), next: 0 });
+        let descending = std::mem::take(&mut self.unsolved);
+        self.subgames.push(Subgame { zone: FREE, descending, next: 0 });
     }
 
     /// Learns the bottom components of the closed `region`, under the player's strategy.
@@ -138,7 +140,7 @@ impl<'a> TangleLearning<'a> {
                 }
                 tangles.exits.push_row(exits.iter().copied());
                 tangles.moves.push_row(moves);
-                tangles.watches.push((Watch(exits[0], 0), members[0]));
+                tangles.watches.push((Watch::new(&exits), members[0]));
             }
         }
         board.work += 8 * region.len();
@@ -192,12 +194,14 @@ impl<'a> Solver<'a> for TangleLearning<'a> {
         let to = self.new_zone();
         let Some(Subgame { zone, descending, next }) = self.subgames.last_mut() else {
             self.begin_round();
-            return Ok(self.unsolved.is_empty());
+            return Ok(self.subgames[0].descending.is_empty());
         };
         self.region.clear();
         let Some(pull) = self.board.take_heads(descending, next, (*zone, to), &mut self.region)
         else {
-            self.subgames.pop();
+            if let Some(first) = self.subgames.pop().filter(|_| self.subgames.is_empty()) {
+                self.unsolved = first.descending;
+            }
             return Ok(false);
         };
         let heads = self.region.len();
