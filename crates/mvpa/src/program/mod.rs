@@ -28,6 +28,7 @@ mod machine;
 mod parse;
 mod resolve;
 mod schedule;
+mod syntax;
 mod token;
 
 use std::ops::Range;

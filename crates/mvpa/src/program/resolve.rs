@@ -5,7 +5,7 @@ use omega_core::syntax::excerpt;
 use omega_core::{Budget, ReadError, Source};
 
 use super::expression::{Binary, Expression, Operation};
-use super::parse::{self, Declaration, Form, Span, Syntax, Term, Terms};
+use super::syntax::{self, Declaration, Form, Span, Syntax, Term, Terms};
 use super::{Action, MAX_CHOICES, Procedure, Program, Slot, Statement, Type, Variable};
 
 struct Resolver<'s> {
@@ -32,12 +32,12 @@ pub(super) fn resolve(
             return Err(resolver.about(&procedure.name, "is declared twice"));
         }
     }
-    for (index, parse::Procedure { name, variables, result, body }) in
+    for (index, syntax::Procedure { name, variables, result, body }) in
         syntax.procedures.iter().enumerate()
     {
         let parameters = variables.iter().take_while(|variable| variable.initial.is_none()).count();
         let variables = resolver.declare(variables)?;
-        for statement @ &parse::Statement { line, links: [next, other], .. } in
+        for statement @ &syntax::Statement { line, links: [next, other], .. } in
             &syntax.statements[body.clone()]
         {
             let action = resolver.action(statement, *result)?;
@@ -119,7 +119,7 @@ impl<'s> Resolver<'s> {
 
     fn action(
         &self,
-        statement: &parse::Statement,
+        statement: &syntax::Statement,
         result: Option<Type>,
     ) -> Result<Action, ReadError> {
         self.budget.spend(32)?;

@@ -6,7 +6,7 @@ use omega_core::hash::{HashMap, HashSet};
 use omega_core::{Budget, Id, ReadError, Source};
 
 use super::builder::{Declarations, Name, SortNode, Span};
-use super::parse::is_name;
+use super::token::is_name;
 use super::{Builder, Constructor, Container, Expr, SortExpr, overloads};
 use crate::data::{
     Data, Declared, Function, FunctionId, Kind, Op, Role, Sort, SortId, VariableId, deeper,

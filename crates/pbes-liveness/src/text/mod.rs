@@ -8,6 +8,7 @@ mod parse;
 mod print;
 mod rules;
 mod signatures;
+mod token;
 
 pub use builder::{Binder, Builder, Constructor, Container, Expr, Infix, Prefix, SortExpr};
 pub(crate) use declarations::check;

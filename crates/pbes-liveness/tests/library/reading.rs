@@ -81,6 +81,26 @@ fn long_chains_are_read_and_deep_nesting_is_refused() {
 }
 
 #[test]
+fn built_declarations_mean_what_written_ones_do() {
+    let mut b = Builder::default();
+    b.declare_sort("D", None);
+    let (sort, boolean) = (b.sort("D"), b.sort("Bool"));
+    let test = b.function(&[sort], boolean);
+    ["one", "two"].into_iter().for_each(|name| b.declare_constructor(name, sort));
+    b.declare_map("is_one", test);
+    b.declare_global("g", sort);
+    let [x, d, g, one, is_one] = ["X", "d", "g", "one", "is_one"].map(|name| b.name(name));
+    let (left, right) = (b.apply(is_one, &[d]), b.infix(d, Infix::Equal, one));
+    b.rule(&[("d", sort)], None, left, right);
+    let body = b.apply(is_one, &[g]);
+    b.equation(Fixpoint::Mu, "X", &[], body);
+    let text =
+        "sort D; cons one, two: D; map is_one: D -> Bool; var d: D; eqn is_one(d) = d == one;
+                glob g: D; pbes mu X = val(is_one(g)); init X;";
+    assert_eq!(b.finish(x, &budget()).unwrap().to_string(), try_read(text).unwrap().to_string());
+}
+
+#[test]
 fn a_system_can_be_built_without_text() {
     let mut b = Builder::default();
     let colour = b.structure(
