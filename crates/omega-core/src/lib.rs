@@ -1,5 +1,13 @@
 #![doc = include_str!("../README.md")]
 //!
+//! | to | use |
+//! |---|---|
+//! | describe an automaton, and list or search it | [`Automaton`], [`Explicit`], [`buchi`] |
+//! | limit, cancel or watch a computation | [`Budget`], [`Stop`] |
+//! | give a text to a reader | [`Source`], [`ReadError`] |
+//! | write a picture | [`draw`] |
+//! | write an algorithm of your own | [`Id`], [`Interner`], [`Rows`], [`graph`], [`relation`], [`antichain`], [`label`], [`set`] |
+//!
 //! Nothing here knows a file format, and nothing recurses on its input.
 
 pub mod antichain;

@@ -25,7 +25,7 @@ pub enum Ltl {
         #[command(flatten)]
         output: Output,
     },
-    /// Print an equivalent formula that is no longer
+    /// Print an equivalent formula of at most the same length
     #[command(after_help = "Example:\n  omega ltl simplify 'F(a U b) & !G!b'")]
     Simplify(Formulas),
 }
