@@ -82,6 +82,12 @@ impl Nfa {
             .flat_map(|source| self.edges(source).iter().map(move |&(on, to)| (source, on, to)))
     }
 
+    /// Whether no word has two runs.
+    pub(crate) fn is_deterministic(&self) -> bool {
+        let has_choice = |row: &[Edge]| row.windows(2).any(|pair| pair[0].0 == pair[1].0);
+        self.initial.len() <= 1 && !self.edges.iter().any(has_choice)
+    }
+
     /// The automaton with only the edges whose symbol is `kept`.
     pub(crate) fn restricted(&self, kept: impl Fn(SymbolId) -> bool) -> Self {
         let edges = self.edges.iter().map(|row| row.iter().copied().filter(|edge| kept(edge.0)));

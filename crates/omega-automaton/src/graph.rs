@@ -2,6 +2,7 @@
 //!
 //! Several graphs can share one [`Labels`], as an input and its complements do.
 
+use omega_core::batch::{BATCH, prefetch};
 use omega_core::graph::{Sccs, reachable};
 use omega_core::relation::Partition;
 use omega_core::set::FixedBitSet;
@@ -56,6 +57,17 @@ impl Graph {
         &self.edges[state.index()]
     }
 
+    /// Like [`out`](Self::out), for a pass over the states in order that looks up each target in
+    /// `table`. It starts to fetch the entries for some later edges.
+    #[inline]
+    pub(crate) fn out_fetching<T>(&self, state: StateId, table: &[T]) -> &[Edge] {
+        let span = self.edges.span(state.index());
+        if let Some(later) = self.edges.items().get(span.start + BATCH..span.end + BATCH) {
+            later.iter().for_each(|edge| prefetch(table, edge.target.index()));
+        }
+        self.out(state)
+    }
+
     /// The target of each edge that leaves `state`.
     #[inline]
     pub fn targets(&self, state: StateId) -> impl Iterator<Item = StateId> + Clone {
@@ -84,6 +96,16 @@ impl Graph {
             self.state_count(),
             self.all_edges().map(|(source, edge)| (edge.target.index(), source)),
         )
+    }
+
+    /// The states that `roots` reach, in breadth-first order.
+    pub(crate) fn reachable(
+        &self,
+        roots: &[StateId],
+        budget: &Budget,
+    ) -> Result<Vec<StateId>, Stop> {
+        let targets = |q: StateId| self.edges.fetch(q.index()).iter().map(|edge| edge.target);
+        reachable(self.state_count(), roots.iter().copied(), targets, budget)
     }
 
     /// The states that reach one of `goals`, by index.
@@ -144,24 +166,27 @@ impl Graph {
 
     /// The part that the initial states reach along the edges that `keep` passes, numbered breadth
     /// first, and the old id of each of its states.
-    pub fn reachable_where(
-        &self,
+    pub fn reachable_where<'a>(
+        &'a self,
         keep: impl Fn(StateId, &Edge) -> bool,
         budget: &Budget,
     ) -> Result<(Self, Vec<StateId>), Stop> {
         let keep = &keep;
-        let kept = |state| self.out(state).iter().filter(move |edge| keep(state, edge));
+        let kept = |state, row: &'a [Edge]| row.iter().filter(move |edge| keep(state, edge));
         let roots = self.initial.iter().copied();
         let order = reachable(
             self.state_count(),
             roots,
-            |state| kept(state).map(|edge| edge.target),
+            |state| kept(state, self.edges.fetch(state.index())).map(|edge| edge.target),
             budget,
         )?;
         let mut new_id = vec![StateId::default(); self.state_count()];
         order.iter().enumerate().for_each(|(new, old)| new_id[old.index()] = StateId::at(new));
-        let renumber = |edge: &Edge| Edge { target: new_id[edge.target.index()], ..*edge };
-        let edges = order.iter().map(|&state| kept(state).map(renumber)).collect();
+        let mut edges = Rows::with_capacity(order.len(), self.edge_count());
+        for (&state, row) in order.iter().zip(self.edges.gather(order.iter().map(|q| q.index()))) {
+            edges.push_row(kept(state, row).copied());
+        }
+        edges.items_mut().iter_mut().for_each(|edge| edge.target = new_id[edge.target.index()]);
         Ok((
             Self {
                 initial: self.initial.iter().map(|state| new_id[state.index()]).collect(),
@@ -224,8 +249,10 @@ impl Graph {
         initial.sort_unstable();
         initial.dedup();
         let (mut quotient, mut row) = (Self { initial, ..Self::default() }, Vec::new());
+        quotient.edges = Rows::with_capacity(partition.block_count(), self.edge_count());
         for members in partition.blocks().iter() {
-            let edges = members.iter().flat_map(|&member| self.out(member));
+            let edges =
+                members.iter().flat_map(|&member| self.out_fetching(member, partition.as_slice()));
             row.extend(edges.map(|edge| Edge { target: partition.of(edge.target), ..*edge }));
             budget.spend(4 + 4 * row.len())?;
             quotient.push_state(&mut row, labels)?;

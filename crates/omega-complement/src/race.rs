@@ -5,6 +5,7 @@
 //! are sometimes smaller, and it needs trees of the general blocks anyway.
 
 use omega_automaton::Graph;
+use omega_core::parallel::both;
 use omega_core::{Budget, StateId, Stop};
 
 use crate::Method;
@@ -103,21 +104,13 @@ fn race(
     let (mut trees_done, mut ranks_done) = (Ok(false), Ok(false));
     let (mut pause_at, mut last_round) = (FIRST_ROUND, false);
     loop {
-        let mut run_trees =
+        let run_trees =
             || trees_done = resume(trees_done, &mut trees, regions, pause_at, &for_trees);
-        let mut run_ranks =
+        let run_ranks =
             || ranks_done = resume(ranks_done, &mut ranks, regions, pause_at, &for_ranks);
         let before = for_trees.spent() + for_ranks.spent();
         let in_parallel = !last_round && pause_at >= THREAD_ROUND && budget.threads() > 1;
-        let trees_ran = std::thread::scope(|scope| {
-            let started = in_parallel
-                && std::thread::Builder::new().spawn_scoped(scope, &mut run_trees).is_ok();
-            run_ranks();
-            started
-        });
-        if !trees_ran {
-            run_trees();
-        }
+        both(in_parallel, run_ranks, run_trees);
         budget.spend((for_trees.spent() + for_ranks.spent() - before) as usize)?;
         match (trees_done, ranks_done) {
             (Err(stop), Err(_)) => return Err(stop),

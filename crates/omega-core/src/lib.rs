@@ -12,6 +12,7 @@
 
 pub mod antichain;
 mod automaton;
+pub mod batch;
 pub mod buchi;
 mod budget;
 pub mod contest;
@@ -24,7 +25,7 @@ mod id;
 mod intern;
 pub mod label;
 mod lasso;
-mod names;
+pub mod parallel;
 mod print;
 pub mod relation;
 mod rows;
@@ -37,9 +38,8 @@ pub use budget::{Budget, Progress, Stop};
 pub use diagnostic::{Diagnostic, Position, ReadError, Source};
 pub use explicit::Explicit;
 pub use id::{Id, StateId, SymbolId};
-pub use intern::{Interner, SliceInterner};
+pub use intern::{IdTable, Interner, Key, Names, SliceInterner};
 pub use lasso::Lasso;
-pub use names::Names;
 pub use print::{ByDebug, ByDisplay, Printer};
 pub use rows::Rows;
 pub use side::Side;

@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+use crate::batch::{batched, prefetch};
+
 /// A list of lists, stored end to end: adjacency lists, or an arena of slices.
 ///
 /// Rows are written in order, by [`push`](Self::push) and [`close_row`](Self::close_row).
@@ -19,6 +21,13 @@ impl<T> Default for Rows<T> {
 }
 
 impl<T> Rows<T> {
+    /// No rows, with room for this many and their items.
+    pub fn with_capacity(rows: usize, items: usize) -> Self {
+        let mut bounds = Vec::with_capacity(rows + 1);
+        bounds.push(0);
+        Self { bounds, items: Vec::with_capacity(items) }
+    }
+
     /// The number of closed rows.
     #[inline]
     pub fn len(&self) -> usize {
@@ -70,6 +79,21 @@ impl<T> Rows<T> {
     /// The closed rows, in order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[T]> + ExactSizeIterator + Clone {
         self.bounds.windows(2).map(|bounds| &self.items[bounds[0]..bounds[1]])
+    }
+
+    /// The row at `index`, which is on its way into the cache.
+    #[inline]
+    pub fn fetch(&self, index: usize) -> &[T] {
+        let row = &self[index];
+        prefetch(row, 0);
+        prefetch(row, row.len().saturating_sub(1));
+        row
+    }
+
+    /// The rows at `indices`, which may jump about: their cache misses overlap.
+    #[inline]
+    pub fn gather(&self, indices: impl Iterator<Item = usize>) -> impl Iterator<Item = &[T]> {
+        batched(indices.map(|index| self.fetch(index)))
     }
 
     /// Removes all rows, and keeps the memory.

@@ -7,7 +7,6 @@ mod game;
 pub mod pgsolver;
 mod solution;
 mod solve;
-mod threads;
 
 pub use game::{Game, GameBuilder, NoSuchVertex, Player};
 pub use omega_core::{self, Budget, Id, ReadError, Source, StateId, Stop, draw};

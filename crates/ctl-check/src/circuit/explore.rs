@@ -1,11 +1,11 @@
 //! Enumerates the reachable states of a system, packed into words. The search can pause.
 
 use omega_core::set::{self, FixedBitSet};
-use omega_core::{Budget, Id, StateId, Stop};
+use omega_core::{Budget, Id, IdTable, Key, StateId, Stop};
 
 use super::solver::{CHUNK, Solver};
 use super::{Leaf, Role, System, Task, Valuation, Wire};
-use crate::engine::{Edges, Graph, Key, StateIndex};
+use crate::engine::{Edges, Graph};
 
 /// The work of looking up one state.
 const LOOKUP: usize = 12;
@@ -26,15 +26,16 @@ impl States {
 
     fn intern(
         &mut self,
-        index: &mut StateIndex,
+        index: &mut IdTable<StateId>,
         key: Key,
         state: &[u64],
         budget: &Budget,
     ) -> Result<StateId, Stop> {
-        let fresh = index.len();
-        let id = index.intern(key, |id| self.packed(id.index()).iter().eq(state), budget)?;
+        let fresh = index.count();
+        let id = index.intern(key, |id| self.packed(id.index()).iter().eq(state), fresh)?;
         if id.index() == fresh {
             self.words.extend(state);
+            budget.check_states(fresh + 1)?;
         }
         Ok(id)
     }
@@ -48,7 +49,7 @@ impl States {
 
 pub(super) struct Explorer {
     states: States,
-    index: StateIndex,
+    index: IdTable<StateId>,
     edges: Edges,
     /// Until all initial states are found.
     start: Option<Solver>,
@@ -91,7 +92,7 @@ impl Explorer {
         let step = solver(true, &task.marks, &layout, &chosen)?;
         Ok(Self {
             states: States { layout, width, words: Vec::new() },
-            index: StateIndex::default(),
+            index: IdTable::default(),
             keys: Vec::new(),
             edges: Edges::new(task.marks.len()),
             start: Some(start),
@@ -104,7 +105,7 @@ impl Explorer {
     }
 
     pub fn found(&self) -> usize {
-        self.index.len()
+        self.index.count()
     }
 
     /// Whether it is still listing the initial states.
@@ -148,7 +149,7 @@ impl Explorer {
             let key = self.index.key(state);
             self.states.intern(&mut self.index, key, state, budget)?;
         }
-        self.initial = self.index.len();
+        self.initial = self.index.count();
         Ok(start.cost() + LOOKUP * lanes.count_ones() as usize)
     }
 
@@ -157,7 +158,7 @@ impl Explorer {
         let (source, states) = (self.edges.closed(), &self.states);
         let (free, mut work) = (self.step.free_bits(), self.step.cost());
         if free <= CHUNK {
-            let count = self.step.batch().min(self.index.len() - source);
+            let count = self.step.batch().min(self.index.count() - source);
             let lanes = self.step.solve_all(count, |at| states.packed(source + at));
             self.read(lanes);
             for at in 0..count {

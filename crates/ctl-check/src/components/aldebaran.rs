@@ -1,5 +1,6 @@
 //! Reads Aldebaran files: `des (initial, edges, states)`, then a line `(from, "action", to)` for each edge.
 
+use omega_core::syntax::{lines, offset};
 use omega_core::{Budget, ReadError, Source};
 
 use super::{Network, Part};
@@ -13,13 +14,13 @@ fn fields(text: &str) -> Option<[&str; 3]> {
 }
 
 impl Network {
-    pub(super) fn read_aldebaran(
+    pub(super) fn read_aldebaran<'s>(
         &mut self,
-        source: &Source,
+        source: &'s Source,
         budget: &Budget,
     ) -> Result<(), ReadError> {
         let error = |part: &str, cause: &str| {
-            let start = part.as_ptr().addr() - source.text().as_ptr().addr();
+            let start = offset(part, source.text());
             source.error(start..start + part.len(), cause)
         };
         let number = |text: &str| match text.parse::<u64>() {
@@ -28,25 +29,27 @@ impl Network {
             }
             parsed => parsed.map_err(|_| error(text, "expected a number")),
         };
-        let mut lines =
-            source.text().split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+        let mut lines = lines(source.text());
         let header = lines.next().unwrap_or(source.text());
         let [initial, edges, states] = header
             .strip_prefix("des")
             .and_then(fields)
             .ok_or_else(|| error(header, "expected `des (INITIAL, EDGES, STATES)`"))?;
         let (announced, states) = (number(edges)?, number(states)?);
-        let state = |text: &str| match number(text)? {
-            state if state < states => Ok(state.to_string()),
+        // The name of a state is its number, spelt plainly.
+        let state = |text: &'s str| match number(text)? {
+            0 if states > 0 => Ok("0"),
+            state if state < states => Ok(text.trim_start_matches(['+', '0'])),
             _ => Err(error(
                 text,
                 &format!("the header announces {states} states, which count from 0"),
             )),
         };
         let (mut lts, mut count) = (Lts::default(), 0);
-        lts.start(&state(initial)?)?;
+        lts.start(state(initial)?)?;
         for line in lines {
             budget.spend(64)?;
+            lts.states.look_ahead(&source.text()[offset(line, source.text())..]);
             let [from, label, to] =
                 fields(line).ok_or_else(|| error(line, "expected `(FROM, \"ACTION\", TO)`"))?;
             let label = match label.strip_prefix('"') {
@@ -59,7 +62,7 @@ impl Network {
                 .actions
                 .get(label)
                 .map_or_else(|| self.actions.intern(label.to_owned()), Ok)?;
-            lts.edge(&state(from)?, action, &state(to)?)?;
+            lts.edge(state(from)?, action, state(to)?)?;
             count += 1;
         }
         if count != announced {

@@ -46,8 +46,8 @@ impl Behaviour {
     }
 }
 
-fn names<'a>(names: impl Iterator<Item = &'a String>) -> Domain {
-    Domain::Enumeration(names.map(|name| Value::Symbol(name.as_str().into())).collect())
+fn names(names: impl Iterator<Item = impl AsRef<str>>) -> Domain {
+    Domain::Enumeration(names.map(|name| Value::Symbol(name.as_ref().into())).collect())
 }
 
 fn among(bits: &[Wire], codes: impl Iterator<Item = usize>, circuit: &mut Circuit) -> Wire {

@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use omega_core::{Budget, Stop, define_id};
 
 pub(crate) use checker::{Checker, Question};
-pub(crate) use graph::{Edges, Graph, Key, StateIndex};
+pub(crate) use graph::{Edges, Graph};
 
 use crate::logic::AtomId;
 

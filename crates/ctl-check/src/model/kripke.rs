@@ -1,12 +1,10 @@
 //! Explores a [`Model`], and checks formulas on its graph.
 
 use omega_core::set::FixedBitSet;
-use omega_core::{Budget, Id, StateId, Stop};
+use omega_core::{Budget, Id, Interner, StateId, Stop};
 
 use super::{Fairness, Model};
-use crate::engine::{
-    Checker, Constraints, Edges, Graph, Mark, Question, Sketch, StateIndex, Structure,
-};
+use crate::engine::{Checker, Constraints, Edges, Graph, Mark, Question, Sketch, Structure};
 use crate::logic::{CoreId, Table};
 use crate::{Formula, Path, Trace, Verdict};
 
@@ -67,44 +65,38 @@ impl<'a, M: Model> Kripke<'a, M> {
     /// Searches the states breadth first, and stops at the first deadlock.
     pub fn explore(model: &'a M, fairness: Fairness<'a, M>, budget: &Budget) -> Outcome<Self, M> {
         budget.enter("exploring");
-        let (mut states, mut index) = (Vec::<M::State>::new(), StateIndex::default());
-        let intern = |states: &mut Vec<M::State>, index: &mut StateIndex, key, state| {
-            let id = index.intern(key, |id| states[id.index()] == state, budget)?;
-            if id.index() == states.len() {
-                states.push(state);
-            }
-            Ok::<_, Stop>(id)
-        };
+        let mut states = Interner::<StateId, M::State>::default();
         for state in model.initial_states() {
-            let key = index.key(&state);
-            intern(&mut states, &mut index, key, state)?;
+            states.intern(state)?;
+            budget.check_states(states.len())?;
             budget.spend(16)?;
         }
         let (initial, mut edges) = (states.len(), Edges::new(fairness.constraints.len()));
         let (mut moves, mut degrees, mut keys) = (Vec::new(), Vec::new(), Vec::new());
         let mut deadlock = None;
         while edges.closed() < states.len() {
-            for (source, state) in states.iter().enumerate().skip(edges.closed()).take(BATCH) {
+            for source in (edges.closed()..states.len()).map(StateId::at).take(BATCH) {
                 let before = moves.len();
                 if deadlock.is_none() {
-                    model.successors(state, &mut moves);
-                    deadlock = (moves.len() == before).then(|| StateId::at(source));
+                    model.successors(&states[source], &mut moves);
+                    deadlock = (moves.len() == before).then_some(source);
                 }
                 degrees.push(moves.len() - before);
                 // Those of the state before, which have been written by now.
-                keys.extend(moves[keys.len()..before].iter().map(|(_, target)| index.key(target)));
+                keys.extend(moves[keys.len()..before].iter().map(|(_, target)| states.key(target)));
                 budget.spend(16 * (1 + moves.len() - before))?;
                 if moves.len() >= BATCH {
                     break;
                 }
             }
-            keys.extend(moves[keys.len()..].iter().map(|(_, target)| index.key(target)));
+            keys.extend(moves[keys.len()..].iter().map(|(_, target)| states.key(target)));
             let mut batch = moves.drain(..).zip(keys.drain(..));
             for degree in degrees.drain(..) {
                 for ((action, target), key) in batch.by_ref().take(degree) {
-                    let target = intern(&mut states, &mut index, key, target)?;
+                    let target = states.intern_keyed(key, target)?;
+                    budget.check_states(states.len())?;
                     let (source, constraints) =
-                        (&states[edges.closed()], fairness.constraints.iter());
+                        (&states[StateId::at(edges.closed())], fairness.constraints.iter());
                     let met =
                         constraints.enumerate().filter(|(_, (_, often))| often(source, &action));
                     edges.add(target, met.map(|(mark, _)| mark));
@@ -112,7 +104,7 @@ impl<'a, M: Model> Kripke<'a, M> {
                 edges.close_state();
             }
         }
-        drop(index);
+        let states = states.into_values();
 
         let (mut table, mut constraints) = (Table::default(), Constraints::default());
         for ((request, _), mark) in

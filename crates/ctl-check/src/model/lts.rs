@@ -1,7 +1,7 @@
 //! A transition system that is written out.
 
 use omega_core::hash::{HashMap, HashSet};
-use omega_core::{Id, Interner, StateId, Stop};
+use omega_core::{Id, Names, StateId, Stop};
 use smallvec::SmallVec;
 
 use super::Model;
@@ -9,16 +9,16 @@ use super::Model;
 /// A labelled transition system with named states, and actions of type `A`.
 #[derive(Clone, Debug)]
 pub struct Lts<A> {
-    pub(crate) states: Interner<StateId, String>,
+    pub(crate) states: Names<StateId>,
     pub(crate) initial: Vec<StateId>,
-    pub(crate) edges: Vec<SmallVec<[(A, StateId); 2]>>,
+    pub(crate) edges: Vec<SmallVec<[(A, StateId); 4]>>,
     pub(crate) labels: HashMap<String, HashSet<StateId>>,
 }
 
 impl<A> Default for Lts<A> {
     fn default() -> Self {
         Self {
-            states: Interner::default(),
+            states: Names::default(),
             initial: Vec::new(),
             edges: Vec::new(),
             labels: HashMap::default(),
@@ -29,16 +29,14 @@ impl<A> Default for Lts<A> {
 impl<A> Lts<A> {
     /// The state with this name, which is new if the name is.
     pub fn state(&mut self, name: &str) -> Result<StateId, Stop> {
-        if let Some(known) = self.states.get(name) {
-            return Ok(known);
-        }
-        self.edges.push(SmallVec::new());
-        self.states.intern(name.to_owned())
+        let state = self.states.intern(name)?;
+        self.edges.resize_with(self.states.len(), SmallVec::new);
+        Ok(state)
     }
 
     /// The name of one of its states.
     pub fn name(&self, state: StateId) -> &str {
-        &self.states[state]
+        self.states.name(state)
     }
 
     /// Makes a state initial.

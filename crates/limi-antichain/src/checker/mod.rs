@@ -12,12 +12,14 @@ use twins::without_twins;
 
 use crate::answer::Goals;
 use crate::operands::Direction::{Backward, Forward};
+use crate::search::Lockstep;
 use crate::{Answer, DEFAULT_MAX_BOUND, Independence, Nfa, Side, Unknown};
 
 /// The search that a [`Checker`] runs. All give the same verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
-    /// The others in turns, or on several threads, until one has the answer.
+    /// The others in turns, or on several threads, until one has the answer. A deterministic
+    /// automaton is first run in lockstep with the one that it should include.
     #[default]
     Auto,
     /// Antichains from the initial states, pruned by simulation once that repays its cost.
@@ -119,14 +121,15 @@ impl Checker {
         let (mut race, own) = (Race::new(goals), if is_plain { Plain } else { Modulo });
         match self.method {
             Method::Auto if is_plain => {
-                question.antichains(&mut race, Forward, Plain, Pace::FULL);
-                question.antichains(
-                    &mut race,
-                    Backward,
-                    Plain,
-                    Pace { delay: 2 * setup, handicap: 1 },
-                );
-                question.congruence(&mut race, Pace { delay: 16 * setup, handicap: 4 });
+                let mut start = 0;
+                if let Some(lockstep) = Lockstep::new([left, right], goals) {
+                    race.enter(lockstep, goals, Pace::FULL, budget);
+                    start = 2 * setup;
+                }
+                let after = |delay, handicap| Pace { delay: start + delay, handicap };
+                question.antichains(&mut race, Forward, Plain, after(0, 1));
+                question.antichains(&mut race, Backward, Plain, after(2 * setup, 1));
+                question.congruence(&mut race, after(16 * setup, 4));
             }
             Method::Auto => {
                 // With buffers the two directions seldom differ by much.

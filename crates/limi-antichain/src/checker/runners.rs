@@ -6,7 +6,7 @@ use super::race::{Pace, Race, Runner, Status};
 use crate::answer::Goals;
 use crate::modulo::{Bounded, Progress};
 use crate::operands::{Direction, Tables};
-use crate::search::{Congruence, Search, Step};
+use crate::search::{Congruence, Lockstep, Search, Step};
 use crate::{Answer, Checker, Nfa, Side, Unknown};
 
 /// Whether a search heeds the independence relation.
@@ -164,5 +164,15 @@ impl Runner for UpToCongruence<'_> {
 
     fn report(&self) -> String {
         format!("congruence, {} pairs", self.search.as_ref().map_or(0, Congruence::pair_count))
+    }
+}
+
+impl Runner for Lockstep<'_> {
+    fn step(&mut self, budget: &Budget) -> Result<Status, Unknown> {
+        Ok(Lockstep::step(self, budget)?.map_or(Status::Running, Status::Answered))
+    }
+
+    fn report(&self) -> String {
+        format!("lockstep, {} pairs", self.pair_count())
     }
 }

@@ -80,6 +80,7 @@ pub(super) fn read(
     file.header()?;
     while !file.tokens.at_end() {
         budget.spend(16)?;
+        file.draft.states.look_ahead(file.tokens.rest());
         match file.tokens.text().as_bytes().first() {
             Some(b'\r' | b'\n') => {}
             Some(b'%') => file.key()?,

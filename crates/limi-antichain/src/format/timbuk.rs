@@ -92,6 +92,7 @@ pub(super) fn read(
     }
     file.tokens.advance();
     while !file.tokens.at_end() {
+        file.draft.states.look_ahead(file.tokens.rest());
         file.transition(start)?;
     }
     budget.check_states(file.draft.states.len())?;

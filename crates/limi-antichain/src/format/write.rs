@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use omega_core::batch::batched;
 use omega_core::syntax::excerpt;
-use omega_core::{Id, StateId};
+use omega_core::{Id, Names, StateId};
 
 use super::{Named, mata, timbuk};
 
@@ -51,6 +52,22 @@ fn quoted(name: &str) -> Cow<'_, str> {
     format!("\"{escaped}\"").into()
 }
 
+/// The names of the states in a text.
+enum Spelling<'a> {
+    Kept(&'a Names<StateId>),
+    Changed(Vec<String>),
+}
+
+impl Spelling<'_> {
+    #[inline]
+    fn of(&self, state: StateId) -> &str {
+        match self {
+            Self::Kept(names) => names.name(state),
+            Self::Changed(names) => &names[state.index()],
+        }
+    }
+}
+
 impl Named<'_> {
     /// The automaton in Timbuk, with an `Independence` section if any symbols commute.
     ///
@@ -67,14 +84,16 @@ impl Named<'_> {
         }
         let start = member.start.as_ref().map(|start| start.0);
         let declared = StateId::range(nfa.state_count()).filter(|&state| Some(state) != start);
-        let keeps_names = declared.clone().all(|state| is_portable(self.state_name(state)));
-        let states: Vec<Cow<'_, str>> = StateId::range(nfa.state_count())
-            .map(|state| match state {
-                _ if Some(state) == start => timbuk::START.into(),
-                _ if keeps_names => self.state_name(state).into(),
-                _ => format!("q{state}").into(),
-            })
-            .collect();
+        let keeps_names = declared.clone().all(|state| is_portable(self.state_name(state)))
+            && start.is_none_or(|start| self.state_name(start) == timbuk::START);
+        let number =
+            |state| if Some(state) == start { timbuk::START.into() } else { format!("q{state}") };
+        let numbered = StateId::range(nfa.state_count()).map(number);
+        let states = if keeps_names {
+            Spelling::Kept(&member.states)
+        } else {
+            Spelling::Changed(numbered.collect())
+        };
         let marker = start.is_none().then(|| collection.symbols.unused(timbuk::MARKER));
 
         let mut out = String::new();
@@ -92,20 +111,22 @@ impl Named<'_> {
             );
         }
         line(&mut out, "Automaton", [if is_portable(&member.name) { &member.name } else { "A" }]);
-        line(&mut out, "States", declared.map(|state| &states[state.index()]));
-        line(&mut out, "Final States", nfa.accepting().map(|state| &states[state.index()]));
+        line(&mut out, "States", declared.map(|state| states.of(state)));
+        line(&mut out, "Final States", nfa.accepting().map(|state| states.of(state)));
         out.push_str("Transitions\n");
         if let Some(marker) = &marker {
             nfa.initial()
                 .iter()
-                .for_each(|state| out.extend([marker, " -> ", &states[state.index()], "\n"]));
+                .for_each(|&state| out.extend([marker, " -> ", states.of(state), "\n"]));
         }
-        for (source, symbol, target) in nfa.transitions() {
+        for (source, symbol, target) in
+            batched(nfa.transitions().map(|(p, a, q)| (p, a, states.of(q))))
+        {
             out.push_str(symbols[symbol.index()]);
             if Some(source) != start {
-                out.extend(["(", &states[source.index()], ")"]);
+                out.extend(["(", states.of(source), ")"]);
             }
-            out.extend([" -> ", &states[target.index()], "\n"]);
+            out.extend([" -> ", target, "\n"]);
         }
         Ok(out)
     }
@@ -115,7 +136,11 @@ impl Named<'_> {
     /// Each pair of symbols that commute gets a line `%Independent a b`, which only Omega reads.
     pub fn to_mata(self) -> String {
         let (collection, nfa) = (self.collection, self.nfa());
-        let states: Vec<_> = self.member.states.iter().map(quoted).collect();
+        let names = &self.member.states;
+        let states = match names.iter().all(|name| matches!(quoted(name), Cow::Borrowed(_))) {
+            true => Spelling::Kept(names),
+            false => Spelling::Changed(names.iter().map(|name| quoted(name).into()).collect()),
+        };
         let symbols: Vec<_> = collection.symbols.iter().map(quoted).collect();
         let mut out = String::new();
         if collection.bits.is_some() {
@@ -133,20 +158,19 @@ impl Named<'_> {
         for (one, other) in collection.independence.pairs() {
             line(&mut out, "%Independent", [&symbols[one.index()], &symbols[other.index()]]);
         }
-        line(&mut out, "%Initial", nfa.initial().iter().map(|state| &states[state.index()]));
-        line(&mut out, "%Final", nfa.accepting().map(|state| &states[state.index()]));
-        let mut edge = |source: StateId, label: &str, target: StateId| {
-            line(&mut out, &states[source.index()], [label, &states[target.index()]]);
+        line(&mut out, "%Initial", nfa.initial().iter().map(|&state| states.of(state)));
+        line(&mut out, "%Final", nfa.accepting().map(|state| states.of(state)));
+        let mut edge = |source: StateId, label: &str, target: &str| {
+            line(&mut out, states.of(source), [label, target]);
         };
         match &collection.bits {
             Some(bits) => self
                 .member
                 .formulas
                 .iter()
-                .for_each(|&(p, formula, q)| edge(p, &bits.text(formula), q)),
-            None => {
-                nfa.transitions().for_each(|(p, symbol, q)| edge(p, &symbols[symbol.index()], q))
-            }
+                .for_each(|&(p, formula, q)| edge(p, &bits.text(formula), states.of(q))),
+            None => batched(nfa.transitions().map(|(p, a, q)| (p, a, states.of(q))))
+                .for_each(|(p, symbol, q)| edge(p, &symbols[symbol.index()], q)),
         }
         out
     }

@@ -2,8 +2,10 @@
 //!
 //! With that numbering the first member of a set is its nearest to acceptance.
 
+use omega_core::batch::BATCH;
 use omega_core::set::FixedBitSet;
 use omega_core::{Budget, Id, Rows, StateId, Stop, SymbolId, graph};
+use smallvec::SmallVec;
 
 use crate::Nfa;
 use crate::nfa::{self, Edge};
@@ -34,7 +36,7 @@ impl Trimmed {
             Direction::Forward => (nfa.initial(), &accepting[..], nfa.rows(), &turned),
             Direction::Backward => (&accepting[..], nfa.initial(), &turned, nfa.rows()),
         };
-        let targets = |state: StateId| leaving[state.index()].iter().map(|edge| edge.1);
+        let targets = |state: StateId| leaving.fetch(state.index()).iter().map(|edge| edge.1);
         let mut waiting = FixedBitSet::with_capacity(count);
         let reached = graph::reachable(count, initial.iter().copied(), targets, budget)?;
         waiting.extend(reached.into_iter().map(Id::index));
@@ -44,21 +46,25 @@ impl Trimmed {
             is_new
         };
         let mut order: Vec<_> = accepting.iter().copied().filter(&mut is_new).collect();
-        let (mut distance, mut number) = (vec![0; order.len()], vec![None; count]);
+        let (mut distance, mut number) = (vec![0; order.len()], vec![0_u32; count]);
         let mut next = 0;
-        while let Some(&state) = order.get(next) {
-            number[state.index()] = Some(StateId::at(next));
-            order.extend(arriving[state.index()].iter().map(|edge| edge.1).filter(&mut is_new));
-            distance.resize(order.len(), distance[next] + 1);
-            next += 1;
+        while next < order.len() {
+            let batch = order[next..].iter().take(BATCH).map(|state| arriving.fetch(state.index()));
+            for row in batch.collect::<SmallVec<[_; BATCH]>>() {
+                number[order[next].index()] = next as u32 + 1;
+                order.extend(row.iter().map(|edge| edge.1).filter(&mut is_new));
+                distance.resize(order.len(), distance[next] + 1);
+                next += 1;
+            }
         }
-        let renumber = |&(on, to): &Edge| Some((on, number[to.index()]?));
-        let mut edges: Rows<_> =
-            order.iter().map(|state| leaving[state.index()].iter().filter_map(renumber)).collect();
+        let number = |state: &StateId| number[state.index()].checked_sub(1).map(StateId::from_raw);
+        let renumber = |(on, to): &Edge| Some((*on, number(to)?));
+        let rows = leaving.gather(order.iter().map(|state| state.index()));
+        let mut edges: Rows<_> = rows.map(|row| row.iter().filter_map(renumber)).collect();
         if direction == Direction::Backward {
             (0..edges.len()).for_each(|state| nfa::sort_edges(&mut edges[state]));
         }
-        let initial = initial.iter().filter_map(|state| number[state.index()]).collect();
+        let initial = initial.iter().filter_map(number).collect();
         Ok(Self { initial, edges, distance })
     }
 

@@ -1,10 +1,12 @@
-//! The searches for a counterexample: by antichains, and up to congruence.
+//! The searches for a counterexample: by antichains, up to congruence, and in lockstep.
 
 mod congruence;
 mod image;
+mod lockstep;
 mod pairs;
 
 pub(crate) use congruence::Congruence;
+pub(crate) use lockstep::Lockstep;
 use omega_core::{SymbolId, define_id};
 pub(crate) use pairs::{Fate, Search, Step, Visit};
 

@@ -7,7 +7,7 @@
 
 use std::rc::Rc;
 
-use omega_core::graph::{Sccs, reachable};
+use omega_core::graph::{SccId, Sccs};
 use omega_core::{Budget, Id, Rows, StateId, Stop, define_id};
 
 use super::formula::{Census, Formula, holds};
@@ -25,20 +25,27 @@ pub(super) type Region = Rc<[EdgeId]>;
 /// The regions that [`Cycles::next_accepting`] has still to search, each with its formula.
 pub(super) type Agenda = Vec<(Region, Formula)>;
 
+/// The components of the states in `order`, each at its first.
+pub(super) fn nearest_first(sccs: &Sccs, order: &[StateId]) -> Vec<SccId> {
+    let mut is_listed = vec![false; sccs.count()];
+    let all = order.iter().map(|&state| sccs.of(state));
+    all.filter(|scc| !std::mem::replace(&mut is_listed[scc.index()], true)).collect()
+}
+
 /// A graph, prepared so that work on a region takes time in proportion to that region.
 pub(super) struct Cycles<'a> {
     pub graph: &'a Graph,
     pub table: &'a MarkTable,
     sources: Vec<StateId>,
-    /// Each state's number in the last subgraph that held it.
-    local: Vec<StateId>,
+    /// While a subgraph is made, each of its states' numbers plus one. Otherwise zero.
+    local: Vec<u32>,
 }
 
 impl<'a> Cycles<'a> {
     pub fn new(graph: &'a Graph, table: &'a MarkTable) -> Result<Self, Stop> {
         EdgeId::new(graph.edge_count())?;
         let sources = graph.all_edges().map(|(source, _)| source).collect();
-        Ok(Self { graph, table, sources, local: vec![StateId::default(); graph.state_count()] })
+        Ok(Self { graph, table, sources, local: vec![0; graph.state_count()] })
     }
 
     #[inline]
@@ -63,33 +70,35 @@ impl<'a> Cycles<'a> {
 
     /// The inner edges of each reachable component that has some, the nearest component first.
     pub fn components(&mut self, budget: &Budget) -> Result<Vec<Region>, Stop> {
-        let (graph, count) = (self.graph, self.graph.state_count());
-        let order = reachable(count, graph.initial.iter().copied(), |q| graph.targets(q), budget)?;
-        let sccs = &graph.sccs(budget)?;
-        let inner = graph.all_edges().enumerate().filter_map(|(id, (source, edge))| {
+        let order = self.graph.reachable(&self.graph.initial, budget)?;
+        let sccs = self.graph.sccs(budget)?;
+        Ok(self.regions(&sccs, &nearest_first(&sccs, &order)))
+    }
+
+    /// The inner edges of each of the `chosen` components that has some.
+    pub fn regions(&self, sccs: &Sccs, chosen: &[SccId]) -> Vec<Region> {
+        let inner = self.graph.all_edges().enumerate().filter_map(|(id, (source, edge))| {
             sccs.together(source, edge.target).then_some((sccs.of(source).index(), EdgeId::at(id)))
         });
         let inner = Rows::grouped(sccs.count(), inner);
-        let mut listed = vec![false; sccs.count()];
-        let nearest_first = order.iter().map(|&state| sccs.of(state).index());
-        let fresh = nearest_first.filter(|&scc| !std::mem::replace(&mut listed[scc], true));
-        Ok(fresh.map(|scc| &inner[scc]).filter(|row| !row.is_empty()).map(Rc::from).collect())
+        let regions = chosen.iter().map(|scc| &inner[scc.index()]);
+        regions.filter(|row| !row.is_empty()).map(Rc::from).collect()
     }
 
     /// The graph of some sorted edges, with states numbered anew. Edges into dead ends are left out.
     pub fn subgraph(&mut self, edges: &[EdgeId]) -> Rows<(EdgeId, StateId)> {
         let rows = edges.chunk_by(|a, b| self.sources[a.index()] == self.sources[b.index()]);
         let rows: Vec<_> = rows.collect();
-        let states: Vec<_> = rows.iter().map(|row| self.source(row[0])).collect();
-        for (number, state) in states.iter().enumerate() {
-            self.local[state.index()] = StateId::at(number);
-        }
+        let states = rows.iter().map(|row| self.sources[row[0].index()].index());
+        states.clone().zip(1..).for_each(|(state, number)| self.local[state] = number);
         let renumbered = |&id: &EdgeId| {
             let target = self.edge(id).target;
-            let number = self.local[target.index()];
-            (states.get(number.index()) == Some(&target)).then_some((id, number))
+            Some((id, StateId::from_raw(self.local[target.index()].checked_sub(1)?)))
         };
-        rows.iter().map(|row| row.iter().filter_map(renumbered)).collect()
+        let mut subgraph = Rows::with_capacity(rows.len(), edges.len());
+        rows.iter().for_each(|row| subgraph.push_row(row.iter().filter_map(renumbered)));
+        states.for_each(|state| self.local[state] = 0);
+        subgraph
     }
 
     /// The maximal regions among some sorted edges, each paired with `formula`.

@@ -1,8 +1,7 @@
 //! Emptiness with a short accepting run, membership of a word, and trimming.
 
-use omega_core::graph::{reachable, shortest_path};
+use omega_core::graph::shortest_path;
 use omega_core::hash::{HashMap, HashSet};
-use omega_core::set::FixedBitSet;
 use omega_core::{Budget, Id, StateId, Stop};
 
 use super::align::Aligned;
@@ -184,9 +183,7 @@ impl OmegaAutomaton {
                 seeds.push(cycles.source(component[0]));
             }
         }
-        let (count, predecessors) = (self.state_count(), self.graph.predecessors());
-        let live = reachable(count, seeds, |q| predecessors[q.index()].iter().copied(), budget)?;
-        let live: FixedBitSet = live.iter().map(|state| state.index()).collect();
+        let live = self.graph.reaching(seeds, budget)?;
         self.graph.initial.retain(|state| live.contains(state.index()));
         let (graph, origins) =
             self.graph.reachable_where(|_, edge| live.contains(edge.target.index()), budget)?;

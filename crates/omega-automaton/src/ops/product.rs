@@ -1,7 +1,8 @@
 //! Products and unions.
 
+use omega_core::batch::{BATCH, batched};
 use omega_core::hash::HashMap;
-use omega_core::{Budget, Id, Rows, StateId, Stop};
+use omega_core::{Budget, Id, IdTable, Key, Rows, StateId, Stop};
 
 use super::align::Aligned;
 use super::formula::{Formula, Goals};
@@ -44,34 +45,55 @@ impl Product {
         let (mut ids, mut graph) = (PairIds::new(left, right), Graph::default());
         for pair in starts {
             budget.spend(8)?;
-            ids.intern(pair)?;
+            ids.intern(pair, ids.key(pair))?;
             budget.check_states(ids.pairs.len())?;
         }
         graph.initial.extend(StateId::range(ids.pairs.len()));
         let (left, right) = (by_label(left, budget)?, by_label(right, budget)?);
         let same_label = |a: &Edge, b: &Edge| a.label == b.label;
-        let (mut row, mut right_groups) = (Vec::new(), Vec::new());
-        while let Some(&(p, q)) = ids.pairs.get(graph.state_count()) {
-            right_groups.clear();
-            right_groups.extend(right[q.index()].chunk_by(same_label));
-            for ones in left[p.index()].chunk_by(same_label) {
-                budget.spend(4 + 2 * right_groups.len())?;
-                for &others in &right_groups {
-                    if !labels.intersects(ones[0].label, others[0].label)? {
-                        continue;
-                    }
-                    let label = labels.and(ones[0].label, others[0].label)?;
-                    for one in ones {
-                        budget.spend(16 * others.len())?;
-                        for other in others.iter().filter(|other| keep(one.target, other.target)) {
-                            let target = ids.intern((one.target, other.target))?;
-                            row.push(Edge { target, marks: marks(one.marks, other.marks)?, label });
+        let (mut row, mut right_groups, mut steps) = (Vec::new(), Vec::new(), Rows::default());
+        // A batch of states at a time, so that the cache misses of each stage overlap.
+        while let waiting @ [_, ..] = &ids.pairs[graph.state_count()..] {
+            steps.clear();
+            let rows = |&(p, q): &Pair| (left.fetch(p.index()), right.fetch(q.index()));
+            for (left, right) in batched(waiting.iter().take(BATCH).map(rows)) {
+                right_groups.clear();
+                right_groups.extend(right.chunk_by(same_label));
+                for ones in left.chunk_by(same_label) {
+                    budget.spend(4 + 2 * right_groups.len())?;
+                    for &others in &right_groups {
+                        if !labels.intersects(ones[0].label, others[0].label)? {
+                            continue;
+                        }
+                        let label = labels.and(ones[0].label, others[0].label)?;
+                        for one in ones {
+                            budget.spend(16 * others.len())?;
+                            for other in
+                                others.iter().filter(|other| keep(one.target, other.target))
+                            {
+                                let pair = (one.target, other.target);
+                                steps.push((
+                                    pair,
+                                    ids.key(pair),
+                                    marks(one.marks, other.marks)?,
+                                    label,
+                                ));
+                            }
                         }
                     }
                 }
+                steps.close_row();
+                if steps.items().len() > 8 * BATCH {
+                    break;
+                }
             }
-            budget.check_states(ids.pairs.len())?;
-            graph.push_state(&mut row, labels)?;
+            for steps in steps.iter() {
+                for &(pair, key, marks, label) in steps {
+                    row.push(Edge { target: ids.intern(pair, key)?, marks, label });
+                }
+                budget.check_states(ids.pairs.len())?;
+                graph.push_state(&mut row, labels)?;
+            }
         }
         Ok(Self { graph, pairs: ids.pairs })
     }
@@ -92,14 +114,16 @@ fn by_label(graph: &Graph, budget: &Budget) -> Result<Rows<Edge>, Stop> {
     Ok(edges)
 }
 
+type Pair = (StateId, StateId);
+
 /// Numbers pairs by hashing, and in a matrix once they are enough to repay clearing it.
 struct PairIds {
-    pairs: Vec<(StateId, StateId)>,
+    pairs: Vec<Pair>,
     width: usize,
     cells: usize,
-    /// Both tables hold the id plus one, so that untouched memory means "new".
+    /// The id plus one, so that untouched memory means "new".
     matrix: Vec<u32>,
-    sparse: HashMap<(StateId, StateId), u32>,
+    sparse: IdTable<StateId>,
 }
 
 impl PairIds {
@@ -114,28 +138,38 @@ impl PairIds {
     #[cold]
     fn move_to_matrix(&mut self) {
         self.matrix = vec![0; self.cells];
-        for ((left, right), id) in std::mem::take(&mut self.sparse) {
+        self.sparse = IdTable::default();
+        for (&(left, right), id) in self.pairs.iter().zip(1..) {
             self.matrix[left.index() * self.width + right.index()] = id;
         }
     }
 
     #[inline]
-    fn intern(&mut self, pair: (StateId, StateId)) -> Result<StateId, Stop> {
+    fn key(&self, pair: Pair) -> Option<Key> {
+        self.matrix.is_empty().then(|| self.sparse.key(&pair))
+    }
+
+    #[inline]
+    fn intern(&mut self, pair: Pair, key: Option<Key>) -> Result<StateId, Stop> {
+        let fresh = self.pairs.len();
         if self.matrix.is_empty()
-            && self.cells <= Self::MAX_CELLS.min(Self::CELLS_PER_PAIR * (self.pairs.len() + 64))
+            && self.cells <= Self::MAX_CELLS.min(Self::CELLS_PER_PAIR * (fresh + 64))
         {
             self.move_to_matrix();
         }
-        let cell = if self.matrix.is_empty() {
-            self.sparse.entry(pair).or_default()
+        let id = if let Some(key) = key.filter(|_| self.matrix.is_empty()) {
+            self.sparse.intern(key, |id| self.pairs[id.index()] == pair, fresh)?
         } else {
-            &mut self.matrix[pair.0.index() * self.width + pair.1.index()]
+            let cell = &mut self.matrix[pair.0.index() * self.width + pair.1.index()];
+            if *cell == 0 {
+                *cell = StateId::new(fresh)?.raw() + 1;
+            }
+            StateId::from_raw(*cell - 1)
         };
-        if *cell == 0 {
+        if id.index() == fresh {
             self.pairs.push(pair);
-            *cell = StateId::new(self.pairs.len())?.raw();
         }
-        Ok(StateId::from_raw(*cell - 1))
+        Ok(id)
     }
 }
 

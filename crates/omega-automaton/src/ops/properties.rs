@@ -1,9 +1,8 @@
 //! Structural properties, computed from the graph and never taken from a file.
 
-use omega_core::graph::reachable;
 use omega_core::{Budget, Id, Stop};
 
-use super::cycles::Cycles;
+use super::cycles::{Cycles, nearest_first};
 use super::formula::Formula;
 use super::state_based::marks_follow_states;
 use crate::{Label, OmegaAutomaton};
@@ -54,7 +53,9 @@ impl OmegaAutomaton {
         let formula = Formula::new(&self.acceptance);
         let (dual, mut accepting) = (formula.dual(), Vec::new());
         let (mut weak, mut inherently_weak) = (true, true);
-        for component in cycles.components(budget)? {
+        let sccs = graph.sccs(budget)?;
+        let reached = nearest_first(&sccs, &graph.reachable(&graph.initial, budget)?);
+        for component in cycles.regions(&sccs, &reached) {
             let marks = cycles.edge(component[0]).marks;
             weak &= component.iter().all(|&id| cycles.edge(id).marks == marks);
             if cycles.find_accepting(&component, &formula, budget)?.is_some() {
@@ -64,19 +65,19 @@ impl OmegaAutomaton {
             }
         }
 
-        let from = |roots: &[_]| {
-            reachable(graph.state_count(), roots.iter().copied(), |q| graph.targets(q), budget)
-        };
-        let sccs = graph.sccs(budget)?;
-        let leads = |state: &&_| sccs.members(sccs.of(**state))[0] == **state;
+        let never_branches = !branches.contains(&true);
         Ok(Properties {
-            deterministic: graph.initial.len() <= 1 && !branches.contains(&true),
+            deterministic: graph.initial.len() <= 1 && never_branches,
             complete,
-            semi_deterministic: !from(&accepting)?.iter().any(|state| branches[state.index()]),
+            semi_deterministic: never_branches
+                || !graph
+                    .reachable(&accepting, budget)?
+                    .iter()
+                    .any(|state| branches[state.index()]),
             state_based: marks_follow_states(graph),
             weak,
             inherently_weak,
-            sccs: from(&graph.initial)?.iter().filter(leads).count(),
+            sccs: reached.len(),
             accepting_sccs: accepting.len(),
         })
     }

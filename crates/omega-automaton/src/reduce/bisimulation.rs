@@ -17,14 +17,14 @@ pub fn bisimilarity(
     let sign = |state, blocks: &[StateId], signature: &mut Vec<Edge>| {
         signature.extend(
             graph
-                .out(state)
+                .out_fetching(state, blocks)
                 .iter()
                 .map(|edge| Edge { target: blocks[edge.target.index()], ..*edge }),
         );
         budget.spend(4 * signature.len())?;
         merge_parallel(signature, labels)
     };
-    start.refine(&graph.predecessors(), sign, budget)
+    start.refine_lazily(|| graph.predecessors(), sign, budget)
 }
 
 /// The quotient by bisimilarity. A deterministic graph stays deterministic.

@@ -81,6 +81,11 @@ impl Buchi {
                 }
                 let mut next = self.clone();
                 next.saturate_marks(transient, budget)?;
+                // Its bisimilar states are merged already.
+                if is_deterministic && next == *self {
+                    idle += 1;
+                    continue;
+                }
                 next.graph = match is_deterministic {
                     true => merge_bisimilar(&next.graph, labels, budget)?,
                     false => {

@@ -5,15 +5,19 @@ use std::borrow::Cow;
 use omega_automaton::{
     Acceptance, Aligned, Alphabet, Buchi, Edge, Graph, Label, Labels, Lasso, Marks, OmegaAutomaton,
 };
+use omega_core::contest::contest;
 use omega_core::{Budget, Id, StateId, Stop};
 
 use super::problem::Problem;
 use super::race::first_refuted;
 use super::{Algorithm, Options, Side, Word};
-use crate::deterministic::dualize;
+use crate::deterministic::{MANY_EDGES, dualize};
 
 /// The work, for each edge of the operands, after which a dual that is not needed is given up.
 const DUAL_WORK: u64 = 256;
+
+/// A step of a search takes longer than one of a product, which it must beat by this much.
+const SEARCH_HANDICAP: u64 = 4;
 
 /// A word that just one of two automata accepts.
 #[derive(Clone, Debug)]
@@ -50,6 +54,15 @@ pub fn counterexample(
     if is_for_the_dual(left, right, options)? {
         return by_dual(left, right, budget);
     }
+    if is_large_and_deterministic(left, right, options)? {
+        let by_search = |budget: &Budget| search(left, right, false, options, budget);
+        let by_search = |budget: &Budget| Ok(Some(by_search(budget)?.map(|found| found.word)));
+        return contest(
+            |budget| by_dual(left, right, budget),
+            &[(SEARCH_HANDICAP, &by_search)],
+            budget,
+        );
+    }
     // A search would guess which set a run misses, where the dual only takes that set out. But the
     // dual needs the whole product.
     if options.algorithm == Algorithm::Auto
@@ -76,7 +89,10 @@ pub fn difference(
     let mut directions = [(left, right, Side::Left), (right, left, Side::Right)];
     if is_for_the_dual(right, left, options)? {
         directions.reverse();
-    } else if !is_for_the_dual(left, right, options)? {
+    } else if !is_for_the_dual(left, right, options)?
+        && !(is_large_and_deterministic(left, right, options)?
+            && is_large_and_deterministic(right, left, options)?)
+    {
         return search(left, right, true, options, budget);
     }
     for (one, other, accepted_by) in directions {
@@ -115,6 +131,17 @@ fn is_for_the_dual(
 ) -> Result<bool, Stop> {
     Ok(options.algorithm == Algorithm::Auto
         && !(is_generalized_buchi(left) && is_generalized_buchi(right))
+        && right.graph.is_deterministic(&mut right.labels.clone())?)
+}
+
+/// The levels of such a right side are single states, among which antichains find nothing to drop.
+fn is_large_and_deterministic(
+    left: &OmegaAutomaton,
+    right: &OmegaAutomaton,
+    options: &Options,
+) -> Result<bool, Stop> {
+    Ok(options.algorithm == Algorithm::Auto
+        && left.edge_count() + right.edge_count() > 4 * MANY_EDGES
         && right.graph.is_deterministic(&mut right.labels.clone())?)
 }
 

@@ -43,7 +43,7 @@ impl Problem {
         };
         let (mut left, mut right) = (with_one_set(left)?, with_one_set(right)?);
         // A file may give each symbol an edge of its own, and every step reads all edges of a level.
-        let apart = Partition::by_key(right.graph.states())?;
+        let apart = Partition::discrete(right.state_count());
         right.graph = right.graph.quotient(&apart, labels, budget)?;
         right.saturate_marks(Transient::Marked, budget)?;
         let components = left.graph.sccs(budget)?;

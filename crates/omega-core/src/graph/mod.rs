@@ -1,5 +1,6 @@
 //! Searches in a graph whose states are `0..count`, and whose edges a closure gives.
 
+mod giant;
 mod open;
 mod scc;
 mod search;

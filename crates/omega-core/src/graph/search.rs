@@ -2,6 +2,9 @@
 
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
+
+use crate::batch::BATCH;
 use crate::set::FixedBitSet;
 use crate::{Budget, Id, StateId, Stop};
 
@@ -14,14 +17,19 @@ pub fn reachable<I: Iterator<Item = StateId>>(
 ) -> Result<Vec<StateId>, Stop> {
     let mut seen = FixedBitSet::with_capacity(count);
     let mut order: Vec<_> = roots.into_iter().filter(|root| !seen.put(root.index())).collect();
-    let mut next = 0;
-    while let Some(&state) = order.get(next) {
-        next += 1;
-        let mut work = 2;
-        order.extend(
-            successors(state).inspect(|_| work += 1).filter(|target| !seen.put(target.index())),
-        );
-        budget.spend(work)?;
+    let (mut next, mut batch) = (0, SmallVec::<[I; BATCH]>::new());
+    // Three short loops, so that the cache misses of each overlap.
+    while next < order.len() {
+        batch.extend(order[next..].iter().take(BATCH).map(|&state| successors(state)));
+        let (expanded, mut kept) = (batch.len(), order.len());
+        batch.drain(..).for_each(|targets| order.extend(targets));
+        budget.spend(2 * expanded + order.len() - kept)?;
+        for at in kept..order.len() {
+            order[kept] = order[at];
+            kept += usize::from(!seen.put(order[kept].index()));
+        }
+        order.truncate(kept);
+        next += expanded;
     }
     Ok(order)
 }

@@ -5,11 +5,18 @@
 //! are signed again. So a state changes its block at most log n times. While the blocks multiply,
 //! nearly all states are signed again anyway, and plain sweeps in the order of memory do that faster.
 
+use std::borrow::Borrow;
 use std::hash::Hash;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use crate::batch::BATCH;
 use crate::hash::HashMap;
 use crate::{Budget, Id, Interner, Rows, SliceInterner, StateId, Stop};
+
+/// How many sweeps that gain little may follow once most states are alone.
+const CHEAP_SWEEPS: usize = 4;
 
 /// A partition of `0..count`. Blocks are numbered by their first members, and are the states of
 /// the quotient.
@@ -25,6 +32,11 @@ impl Partition {
         let mut distinct = Interner::default();
         let block = keys.into_iter().map(|key| distinct.intern(key)).collect::<Result<_, _>>()?;
         Ok(Self { block, block_count: distinct.len() })
+    }
+
+    /// Each of `count` states alone.
+    pub fn discrete(count: usize) -> Self {
+        Self { block: StateId::range(count).collect(), block_count: count }
     }
 
     /// The number of blocks.
@@ -43,6 +55,12 @@ impl Partition {
         self.block[state.index()]
     }
 
+    /// The block of each state.
+    #[inline]
+    pub fn as_slice(&self) -> &[StateId] {
+        &self.block
+    }
+
     /// The members of each block, in ascending order.
     pub fn blocks(&self) -> Rows<StateId> {
         let members =
@@ -57,17 +75,41 @@ impl Partition {
     pub fn refine<T: Copy + Eq + Hash>(
         &self,
         predecessors: &Rows<StateId>,
+        sign: impl FnMut(StateId, &[StateId], &mut Vec<T>) -> Result<(), Stop>,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        self.refine_lazily(|| predecessors, sign, budget)
+    }
+
+    /// Like [`refine`](Self::refine), with predecessors that are computed only if they are needed.
+    pub fn refine_lazily<T: Copy + Eq + Hash, P: Borrow<Rows<StateId>>>(
+        &self,
+        predecessors: impl FnOnce() -> P,
         mut sign: impl FnMut(StateId, &[StateId], &mut Vec<T>) -> Result<(), Stop>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let (mut before, mut swept) = (self.block_count, self.sweep(&mut sign, budget)?);
-        while 4 * swept.block_count > 5 * before {
+        // A sweep signs no state that is alone, so the last few blocks are cheap to split too.
+        let mut cheap_sweeps = 0..CHEAP_SWEEPS;
+        while swept.block_count > before && !swept.is_discrete() {
+            let is_nearly_discrete = 8 * swept.block_count > 7 * swept.block.len();
+            if 4 * swept.block_count <= 5 * before
+                && !(is_nearly_discrete && cheap_sweeps.next().is_some())
+            {
+                return swept.split_stale(predecessors().borrow(), sign, budget);
+            }
             (before, swept) = (swept.block_count, swept.sweep(&mut sign, budget)?);
         }
-        if swept.block_count == before || swept.is_discrete() {
-            return Ok(swept);
-        }
-        let mut refiner = Refiner::new(&swept);
+        Ok(swept)
+    }
+
+    fn split_stale<T: Copy + Eq + Hash>(
+        &self,
+        predecessors: &Rows<StateId>,
+        mut sign: impl FnMut(StateId, &[StateId], &mut Vec<T>) -> Result<(), Stop>,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let mut refiner = Refiner::new(self);
         let mut signature = Vec::new();
         let mut signed: Vec<(StateId, StateId)> = Vec::new();
         let mut moved = Vec::new();
@@ -122,21 +164,34 @@ impl Partition {
         // The old and the new block of the first state with each signature. Few have a second old one.
         let (mut first, mut others) = (Vec::new(), HashMap::default());
         let mut next = Self { block: Vec::with_capacity(self.block.len()), block_count: 0 };
-        for (state, &old) in StateId::range(self.block.len()).zip(&self.block) {
-            let mut new = StateId::at(next.block_count);
-            if sizes[old.index()] > 1 {
+        let (mut batch, mut keys) = (Rows::default(), SmallVec::<[_; BATCH]>::new());
+        let is_shared = |block: &StateId| sizes[block.index()] > 1;
+        for blocks in self.block.chunks(BATCH) {
+            batch.clear();
+            keys.clear();
+            for (at, _) in blocks.iter().enumerate().filter(|(_, block)| is_shared(block)) {
                 signature.clear();
-                sign(state, &self.block, &mut signature)?;
+                sign(StateId::at(next.block.len() + at), &self.block, &mut signature)?;
                 budget.spend(8 + 2 * signature.len())?;
-                let signed = signatures.intern(&signature)?;
-                match first.get(signed.index()) {
-                    None => first.push((old, new)),
-                    Some(&(same, known)) if same == old => new = known,
-                    Some(_) => new = *others.entry((old, signed)).or_insert(new),
-                }
+                keys.push(signatures.key(&signature));
+                batch.push_row(signature.iter().copied());
             }
-            next.block_count = next.block_count.max(new.index() + 1);
-            next.block.push(new);
+            let mut batch = keys.iter().zip(batch.iter());
+            for &old in blocks {
+                let mut new = StateId::at(next.block_count);
+                if is_shared(&old)
+                    && let Some((&key, signature)) = batch.next()
+                {
+                    let signed = signatures.intern_keyed(key, signature)?;
+                    match first.get(signed.index()) {
+                        None => first.push((old, new)),
+                        Some(&(same, known)) if same == old => new = known,
+                        Some(_) => new = *others.entry((old, signed)).or_insert(new),
+                    }
+                }
+                next.block_count = next.block_count.max(new.index() + 1);
+                next.block.push(new);
+            }
         }
         budget.spend(self.block.len())?;
         Ok(next)

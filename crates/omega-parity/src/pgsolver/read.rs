@@ -3,8 +3,8 @@
 use omega_core::{Budget, Id, ReadError, Source, StateId};
 
 use super::cursor::Cursor;
-use crate::threads::both;
 use crate::{Game, GameBuilder};
+use omega_core::parallel::both;
 
 /// A text of so many bytes repays a second thread.
 const LARGE: usize = 1 << 19;

@@ -15,9 +15,9 @@ use omega_core::graph::Sccs;
 use omega_core::{Budget, Id, Rows, StateId, Stop};
 
 use crate::solution::no_move;
-use crate::threads::both;
 use crate::{Game, GameBuilder, Player, Solution};
 use arena::{Arena, Board, descending};
+use omega_core::parallel::both;
 use race::Solver;
 use zielonka::Zielonka;
 

@@ -10,7 +10,7 @@ use super::promotion::Promotion;
 use super::tangles::TangleLearning;
 use super::zielonka::Zielonka;
 use crate::Method;
-use crate::threads::both;
+use omega_core::parallel::both;
 
 /// An algorithm that can be paused.
 pub(super) trait Solver<'a>: Send {

@@ -72,7 +72,7 @@ impl Comparison {
         ) -> Result<(Option<Lasso>, Option<Side>), Stop>
         + Sync,
     ) -> Result<Report, Failure> {
-        self.files.with_pairs(&context.budget, |pairs| {
+        self.files.with_pairs(context, |pairs| {
             let answer = |(left, right), budget: &Budget| {
                 let (word, side) = question(left, right, budget)?;
                 let (name, accepting) =

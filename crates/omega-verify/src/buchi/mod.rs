@@ -14,6 +14,7 @@ use clap::{Args, Subcommand};
 use omega_alt::{ImportError, dealternate};
 use omega_automaton::OmegaAutomaton;
 use omega_automaton::format::{self, Document};
+use omega_core::parallel::both;
 use omega_core::{Budget, Source, Stop};
 
 use crate::shell::{Command, Context, Failure, Input, Report};
@@ -207,7 +208,14 @@ fn with_stream<T>(
     budget: &Budget,
     work: impl FnOnce(Stream) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let input = Input::read(path, budget)?;
+    automata_of(&Input::read(path, budget)?, budget, work)
+}
+
+fn automata_of<T>(
+    input: &Input,
+    budget: &Budget,
+    work: impl FnOnce(Stream) -> Result<T, Failure>,
+) -> Result<T, Failure> {
     let source = &input.source()?;
     work(&mut documents(source, budget).map(|document| nondeterministic(document?, source, budget)))
 }
@@ -230,11 +238,20 @@ impl Files {
     /// Pairs the streams position by position. A lone automaton meets each one of the other file.
     fn with_pairs<T>(
         &self,
-        budget: &Budget,
+        context: &Context,
         work: impl FnOnce(Vec<(&OmegaAutomaton, &OmegaAutomaton)>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let read = |path| with_stream(path, budget, |all| all.collect::<Result<Vec<_>, _>>());
-        let (left, right) = (read(&self.left)?, read(&self.right)?);
+        let budget = &context.budget;
+        let inputs = [Input::read(&self.left, budget)?, Input::read(&self.right, budget)?];
+        let read = |input: &Input, budget: &Budget| {
+            automata_of(input, budget, |all| all.collect::<Result<Vec<_>, _>>())
+        };
+        let is_large = inputs.iter().all(|input| input.size() > 1 << 17);
+        let in_parallel = is_large && context.threads_for_jobs() > 1;
+        let (left, right) =
+            both(in_parallel, || read(&inputs[0], budget), || read(&inputs[1], &budget.clone()));
+        let (left, right) = (left?, right?);
+        drop(inputs);
         let count = left.len().max(right.len());
         if left.len() != right.len() && left.len().min(right.len()) > 1 {
             return Err(Failure::Usage(format!(
@@ -256,7 +273,7 @@ impl Operands {
         operation: fn(&OmegaAutomaton, &OmegaAutomaton, &Budget) -> Result<OmegaAutomaton, Stop>,
         context: &Context,
     ) -> Result<Report, Failure> {
-        self.files.with_pairs(&context.budget, |pairs| {
+        self.files.with_pairs(context, |pairs| {
             let step = |(left, right), budget: &Budget| {
                 Ok(self.conversion.apply(operation(left, right, budget)?, budget)?)
             };

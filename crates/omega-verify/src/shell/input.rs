@@ -33,6 +33,11 @@ impl Input {
         }
     }
 
+    /// The number of bytes.
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// The text.
     pub fn source(&self) -> Result<Source<'_>, Failure> {
         Ok(Source::decode(&self.name, &self.bytes)?)

@@ -11,6 +11,11 @@ use super::{Context, Failure};
 const UNPOISONED: &str = "no job panics";
 
 impl Context {
+    /// How many jobs may run at once. The lines of a log must not mix.
+    pub fn threads_for_jobs(&self) -> usize {
+        if self.options.verbose { 1 } else { self.budget.threads() }
+    }
+
     /// Passes what `step` makes of each job to `deliver`, in the order of the jobs.
     ///
     /// A lone job gets all threads, and others get one each. A failure comes in its place, after
@@ -23,9 +28,7 @@ impl Context {
     ) -> Result<(), Failure> {
         let mut jobs = jobs.peekable();
         let first = jobs.next();
-        // The lines of a log would mix.
-        let threads =
-            if jobs.peek().is_none() || self.options.verbose { 1 } else { self.budget.threads() };
+        let threads = if jobs.peek().is_none() { 1 } else { self.threads_for_jobs() };
         let mut jobs = first.into_iter().chain(jobs);
         if threads == 1 {
             return jobs.try_for_each(|job| deliver(step(job?, &self.budget)?));

@@ -2,7 +2,6 @@
 
 mod closure;
 mod fair;
-mod index;
 
 use std::cell::OnceCell;
 
@@ -10,8 +9,6 @@ use num_bigint::BigUint;
 use omega_core::graph::shortest_path;
 use omega_core::set::{self, FixedBitSet};
 use omega_core::{Budget, Id, Rows, StateId, Stop};
-
-pub(crate) use index::{Key, StateIndex};
 
 use super::{Constraints, Mark, Structure};
 use crate::logic::AtomId;

@@ -1,7 +1,7 @@
 //! Reads BA.
 
 use omega_core::set::FixedBitSet;
-use omega_core::syntax::excerpt;
+use omega_core::syntax::{excerpt, lines, offset};
 use omega_core::{Budget, Id, Names, ReadError, Rows, Source, StateId, SymbolId};
 
 use super::is_bracketed;
@@ -14,7 +14,7 @@ use crate::{Acceptance, Alphabet, Edge, Graph, Labels, Marks, OmegaAutomaton};
 pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, ReadError> {
     let text = source.text();
     let fault = |line: &str, expected: &str| {
-        let start = line.as_ptr().addr() - text.as_ptr().addr();
+        let start = offset(line, text);
         source.error(start..start + line.len(), format!("{expected}, found `{}`", excerpt(line)))
     };
     let mut states = Names::<StateId>::default();
@@ -24,6 +24,7 @@ pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, Read
     let mut last_source = ("", StateId::default());
     for line in lines(text) {
         budget.spend(16)?;
+        states.look_ahead(&text[offset(line, text)..]);
         if find_arrow(line).is_none() {
             if states.is_empty() {
                 states.intern(line)?;
@@ -85,14 +86,6 @@ pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, Read
     let mut automaton = OmegaAutomaton::new(alphabet, labels, Acceptance::buchi(), graph);
     automaton.state_names = states.iter().map(|name| Some(name.to_owned())).collect();
     Ok(automaton)
-}
-
-/// The lines that are not blank, without the space around them.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
-    ends.map(move |end| text[std::mem::replace(&mut start, end + 1)..end].trim())
-        .filter(|line| !line.is_empty())
 }
 
 #[inline]

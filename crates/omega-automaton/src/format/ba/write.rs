@@ -3,8 +3,9 @@
 use std::io;
 use std::ops::ControlFlow;
 
+use omega_core::batch::batched;
 use omega_core::hash::{HashSet, IndexSet};
-use omega_core::{Budget, Id, Rows, SliceInterner, StateId, SymbolId};
+use omega_core::{Budget, Id, Names, Rows, SliceInterner, StateId, Stop, SymbolId};
 
 use super::is_bracketed;
 use crate::acceptance::{SetId, Term};
@@ -34,7 +35,8 @@ pub fn write(
     let graph = &automaton.graph;
     let accepting = accepting_states(automaton).ok_or(WriteError::NotStateBasedBuchi)?;
     let spelling = Spelling::new(automaton, budget)?;
-    let names = state_names(automaton);
+    let names = state_names(automaton)?;
+    let name = |state| names.name(StateId::at(state));
     let (start, spare) = (graph.state_count(), graph.state_count() + 1);
     let mut buffer = Vec::new();
     let mut line = |parts: &[&str]| {
@@ -46,24 +48,24 @@ pub fn write(
         [only] => (only.index(), &[][..]),
         others => (start, others),
     };
-    line(&[&names[initial]])?;
+    line(&[name(initial)])?;
     let rows = copied.iter().map(|&state| (start, state));
-    for (from, state) in rows.chain(graph.states().map(|state| (state.index(), state))) {
-        for edge in graph.out(state) {
-            let rest = [",", &names[from], "->", &names[edge.target.index()]];
-            for symbol in spelling.of(edge.label) {
-                line(&[&spelling.names[symbol.index()], rest[0], rest[1], rest[2], rest[3]])?;
-            }
+    let rows = rows.chain(graph.states().map(|state| (state.index(), state)));
+    let edges =
+        rows.flat_map(|(from, state)| graph.out(state).iter().map(move |edge| (from, edge)));
+    for (from, label, to) in batched(edges.map(|(from, e)| (from, e.label, names.name(e.target)))) {
+        for symbol in spelling.of(label) {
+            line(&[&spelling.names[symbol.index()], ",", name(from), "->", to])?;
         }
     }
     let used: HashSet<_> = spelling.symbols.items().iter().copied().collect();
     for symbol in SymbolId::range(spelling.names.len()).filter(|symbol| !used.contains(symbol)) {
-        line(&[&spelling.names[symbol.index()], ",", &names[spare], "->", &names[spare]])?;
+        line(&[&spelling.names[symbol.index()], ",", name(spare), "->", name(spare)])?;
     }
     for state in
         accepting.iter().map(|state| state.index()).chain(accepting.is_empty().then_some(spare))
     {
-        line(&[&names[state]])?;
+        line(&[name(state)])?;
     }
     Ok(out.write_all(&buffer)?)
 }
@@ -158,7 +160,7 @@ fn has_syntax(name: &str) -> bool {
 /// Different names, in brackets, for the states and for the two that may be added.
 ///
 /// If some name cannot stand as it is, each is put after the number of its state, with `%` escapes.
-fn state_names(automaton: &OmegaAutomaton) -> Vec<String> {
+fn state_names(automaton: &OmegaAutomaton) -> Result<Names<StateId>, Stop> {
     let count = automaton.state_count();
     let given = |state: usize| automaton.state_names.get(state).and_then(Option::as_deref);
     let plain = |state| match given(state) {
@@ -166,15 +168,15 @@ fn state_names(automaton: &OmegaAutomaton) -> Vec<String> {
         Some(name) => format!("[{name}]"),
         None => format!("[{state}]"),
     };
-    if automaton.state_names.is_empty() {
-        return (0..count + 2).map(plain).collect();
+    let mut names = Names::default();
+    for name in (0..count).map(plain).filter(|name| !has_syntax(name)) {
+        names.intern(&name)?;
     }
-    let mut names: IndexSet<_> = (0..count).map(plain).filter(|name| !has_syntax(name)).collect();
     if names.len() == count {
         for number in count.. {
-            names.insert(format!("[{number}]"));
+            names.intern(&format!("[{number}]"))?;
             if names.len() == count + 2 {
-                return names.into_iter().collect();
+                return Ok(names);
             }
         }
     }
@@ -186,5 +188,5 @@ fn state_names(automaton: &OmegaAutomaton) -> Vec<String> {
         Some(name) => format!("[{state} {}]", name.chars().map(escape).collect::<String>()),
         None => format!("[{state}]"),
     };
-    (0..count + 2).map(numbered).collect()
+    Names::distinct((0..count + 2).map(numbered))
 }
