@@ -26,5 +26,5 @@ pub use buchi::{Buchi, Transient};
 pub use graph::{Edge, Graph};
 pub use label::{Label, Labels};
 pub use omega_core::{self, Budget, Id, ReadError, Source, StateId, Stop};
-pub use ops::{Aligned, NamingError, Product, Properties, Run, Step, Witness};
+pub use ops::{Aligned, NamingError, Parity, Product, Properties, Run, Step, Witness};
 pub use word::{Lasso, spell_proposition};

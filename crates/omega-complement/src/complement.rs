@@ -8,9 +8,9 @@ use omega_core::relation::{Partition, Preorder};
 use omega_core::{Budget, Id, StateId, Stop};
 
 use crate::assembly::{Languages, Residuals, Start, Tails};
-use crate::deterministic::{MANY_EDGES, determinize, dualize};
+use crate::deterministic::{MANY_EDGES, dualize};
 use crate::kernel::Regions;
-use crate::{Method, Options, Target, input, ways};
+use crate::{Method, Options, Target, determinize, input, ways};
 
 /// The work that an optional step of reduction may always take: about a millisecond.
 const SMALL_WORK: u64 = 1 << 19;

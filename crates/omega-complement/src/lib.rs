@@ -14,6 +14,7 @@ mod complement;
 mod components;
 mod construction;
 mod deterministic;
+mod determinize;
 pub mod inclusion;
 mod input;
 mod kernel;
@@ -26,7 +27,7 @@ mod race;
 mod ways;
 
 pub use complement::{complement, complement_graph};
-pub use deterministic::determinize;
+pub use determinize::determinize;
 pub use lazy::{Complement, LazyComplement, Macrostate};
 pub use omega_automaton::{self, OmegaAutomaton};
 pub use omega_core::{self, Automaton, Budget, Explicit, Stop, buchi};

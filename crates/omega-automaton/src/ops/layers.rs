@@ -206,7 +206,7 @@ pub(super) fn positions(
     })
 }
 
-fn is_subset(part: &[EdgeId], whole: &[EdgeId]) -> bool {
+pub(super) fn is_subset(part: &[EdgeId], whole: &[EdgeId]) -> bool {
     part.len() <= whole.len() && positions(part, whole).all(|position| position.is_some())
 }
 

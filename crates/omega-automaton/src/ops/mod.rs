@@ -10,6 +10,7 @@ mod product;
 mod properties;
 mod state_based;
 mod to_buchi;
+mod to_parity;
 
 pub use align::Aligned;
 pub use emptiness::{Run, Step, Witness};
@@ -17,3 +18,4 @@ pub use explicit::NamingError;
 pub use product::Product;
 pub use properties::Properties;
 pub(crate) use state_based::marks_follow_states;
+pub use to_parity::Parity;

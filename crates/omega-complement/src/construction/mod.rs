@@ -6,6 +6,7 @@ mod modular;
 mod ranking;
 mod safra;
 mod semideterminize;
+mod seniority;
 mod slice;
 mod tight;
 
@@ -16,6 +17,7 @@ pub(crate) use direct::Direct;
 pub(crate) use modular::Modular;
 pub(crate) use safra::{Priority, Safra, SafraComplement};
 pub(crate) use semideterminize::semideterminize;
+pub(crate) use seniority::Seniority;
 pub(crate) use slice::Slice;
 pub(crate) use tight::Tight;
 

@@ -1,9 +1,14 @@
-//! Macrostates: packed, interned, and explored under a construction.
+//! Constructions, and the exploration of their macrostates.
 
 use omega_automaton::{Edge, Graph, Marks};
-use omega_core::{Budget, Id, SliceInterner, StateId, Stop};
+use omega_core::batch::BATCH;
+use omega_core::{Budget, Id, StateId, Stop};
 
+use super::macrostates::Macrostates;
 use super::{Levels, Member, Step};
+
+/// The steps of a macrostate are fetched this many macrostates before its turn.
+const LEAD: usize = 3;
 
 /// A small number in a macrostate, such as a rank. Its meaning is the construction's.
 pub(crate) type Tag = u32;
@@ -34,59 +39,10 @@ pub(crate) trait Construction {
     ) -> Result<(), Stop>;
 }
 
-/// Interned macrostates. The first word holds the level, the number of tags and their width; the
-/// tags follow, each as wide as the greatest needs.
-#[derive(Debug, Default)]
-pub(crate) struct Macrostates {
-    table: SliceInterner<StateId, u64>,
-    packed: Vec<u64>,
-}
-
-const COUNT_BITS: u32 = 26;
-
-impl Macrostates {
-    #[inline]
-    fn intern(&mut self, level: StateId, tags: &[Tag]) -> Result<StateId, Stop> {
-        if tags.len() >> COUNT_BITS != 0 {
-            return Err(Stop::Capacity { of: "tags in a macrostate", limit: 1 << COUNT_BITS });
-        }
-        let width = tags.iter().fold(1, |all, tag| all | tag).ilog2() + 1;
-        self.packed.clear();
-        self.packed.push(
-            u64::from(level.raw()) << 32 | u64::from(width) << COUNT_BITS | tags.len() as u64,
-        );
-        let words = tags.chunks((u64::BITS / width) as usize);
-        self.packed.extend(
-            words.map(|word| word.iter().rfold(0, |bits, &tag| bits << width | u64::from(tag))),
-        );
-        self.table.intern(&self.packed)
-    }
-
-    /// Writes the tags of `state`.
-    #[inline]
-    pub fn unpack(&self, state: StateId, tags: &mut Vec<Tag>) {
-        let packed = &self.table[state];
-        let (width, count) =
-            (packed[0] as u32 >> COUNT_BITS, packed[0] as usize % (1 << COUNT_BITS));
-        tags.clear();
-        for word in &packed[1..] {
-            tags.extend(
-                (0..u64::BITS / width).map(|at| (word >> (at * width) & ((1 << width) - 1)) as Tag),
-            );
-        }
-        tags.truncate(count);
-    }
-
-    #[inline]
-    pub fn level(&self, state: StateId) -> StateId {
-        StateId::from_raw((self.table[state][0] >> 32) as u32)
-    }
-}
-
 /// A construction, and the macrostates that it has met.
 #[derive(Debug)]
 pub(crate) struct Explorer<C> {
-    construction: C,
+    pub construction: C,
     pub macrostates: Macrostates,
     /// What [`explore`](Self::explore) has found. Its marks are [`Colour`]s, and its parallel edges
     /// are not merged.
@@ -116,7 +72,7 @@ impl<C: Construction> Explorer<C> {
     }
 
     pub fn add_initial(&mut self, level: StateId, tags: &[Tag]) -> Result<(), Stop> {
-        let known = self.macrostates.table.len();
+        let known = self.macrostates.count();
         let state = self.macrostates.intern(level, tags)?;
         self.graph.initial.extend((state.index() == known).then_some(state));
         Ok(())
@@ -138,7 +94,7 @@ impl<C: Construction> Explorer<C> {
             construction.successors(tags, &step, |next: &[Tag], colour: C::Colour| {
                 let target = macrostates.intern(step.target, next)?;
                 out.push(Edge { target, marks: colour.into_marks(), label: step.label });
-                budget.check_states(macrostates.table.len())?;
+                budget.check_states(macrostates.count())?;
                 budget.spend(32 + 2 * next.len())
             })?;
         }
@@ -146,7 +102,7 @@ impl<C: Construction> Explorer<C> {
     }
 
     /// Goes on along the steps that `follow` passes, until all is explored, which it tells, or
-    /// `budget` has spent `pause_at`.
+    /// `budget` has spent `pause_at`. After an error the explorer is of no more use.
     pub fn explore(
         &mut self,
         levels: &Levels,
@@ -154,20 +110,39 @@ impl<C: Construction> Explorer<C> {
         pause_at: u64,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        let mut row = Vec::new();
-        while self.graph.state_count() < self.macrostates.table.len() {
-            if budget.spent() >= pause_at {
-                return Ok(false);
+        let Self { construction, macrostates, graph, tags } = self;
+        let mut ids = Vec::new();
+        // The last edges get their targets a batch at a time.
+        let mut flush = |macrostates: &mut Macrostates, graph: &mut Graph| {
+            macrostates.flush(&mut ids)?;
+            let edges = graph.edges.items_mut().iter_mut().rev();
+            edges.zip(ids.drain(..).rev()).for_each(|(edge, id)| edge.target = id);
+            budget.check_states(macrostates.count())
+        };
+        loop {
+            let (next, is_due) = (graph.state_count(), budget.spent() >= pause_at);
+            if is_due || next == macrostates.count() {
+                flush(macrostates, graph)?;
+                if is_due || next == macrostates.count() {
+                    return Ok(next == macrostates.count());
+                }
             }
-            let state = StateId::at(self.graph.state_count());
-            self.expand(
-                state,
-                levels.steps(self.macrostates.level(state)).filter(follow),
-                &mut row,
-                budget,
-            )?;
-            self.graph.edges.push_row(row.drain(..));
+            if next + LEAD < macrostates.count() {
+                levels.fetch(macrostates.level(StateId::at(next + LEAD)));
+            }
+            macrostates.unpack(StateId::at(next), tags);
+            for step in levels.steps(macrostates.level(StateId::at(next))).filter(follow) {
+                budget.spend(16 + step.arcs.len())?;
+                construction.successors(tags, &step, |next: &[Tag], colour: C::Colour| {
+                    let (target, marks) = (StateId::default(), colour.into_marks());
+                    graph.edges.push(Edge { target, marks, label: step.label });
+                    if macrostates.enqueue(step.target, next)? == BATCH {
+                        flush(macrostates, graph)?;
+                    }
+                    budget.spend(32 + 2 * next.len())
+                })?;
+            }
+            graph.edges.close_row();
         }
-        Ok(true)
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use omega_automaton::Label;
+use omega_core::batch::prefetch;
 use omega_core::{Id, Rows, StateId};
 
 use super::{Member, Tag};
@@ -74,6 +75,18 @@ impl Levels {
     pub fn steps(&self, level: StateId) -> impl Iterator<Item = Step<'_>> + Clone {
         let steps = self.steps[level.index()].clone().unwrap_or_default();
         steps.map(move |step| self.step(level, step))
+    }
+
+    /// Starts to bring the first steps that leave `level` into the cache.
+    #[inline]
+    pub fn fetch(&self, level: StateId) {
+        let Some(steps) = self.steps[level.index()].clone().filter(|all| !all.is_empty()) else {
+            return;
+        };
+        let arcs = self.arcs.span(steps.start).start..self.arcs.span(steps.end - 1).end;
+        arcs.step_by(64 / size_of::<Arc>()).take(16).for_each(|at| prefetch(self.arcs.items(), at));
+        self.members.fetch(level.index());
+        self.heads[steps].iter().take(4).for_each(|(_, to)| _ = self.members.fetch(to.index()));
     }
 
     /// The step with this number, which leaves `level`.

@@ -8,6 +8,7 @@
 mod blocks;
 mod explorer;
 mod levels;
+mod macrostates;
 mod powerset;
 mod pruning;
 mod regions;

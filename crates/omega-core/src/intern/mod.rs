@@ -9,11 +9,16 @@ use std::hash::Hash;
 use std::ops::Index;
 
 use indexmap::Equivalent;
+use smallvec::SmallVec;
 
 pub use names::Names;
 pub use table::{IdTable, Key};
 
+use crate::batch::BATCH;
 use crate::{Id, Rows, Stop};
+
+/// So many fit the cache.
+const FEW_SLICES: usize = 1 << 12;
 
 /// Gives ids to values of any hashable type.
 #[derive(Clone, Debug)]
@@ -107,18 +112,26 @@ impl<I: Id, T: Copy + Eq + Hash> SliceInterner<I, T> {
     /// The id of `slice`, which is new if the slice is.
     #[inline]
     pub fn intern(&mut self, slice: &[T]) -> Result<I, Stop> {
-        self.intern_keyed(self.key(slice), slice)
+        self.intern_keyed(self.table.key(slice), slice)
     }
 
-    /// As [`Interner::key`].
-    #[inline]
-    pub fn key(&self, slice: &[T]) -> Key {
-        self.table.key(slice)
+    /// Appends the id of each of `slices` to `ids`. In a large table that is faster than one at a time.
+    pub fn intern_all(&mut self, slices: &Rows<T>, ids: &mut Vec<I>) -> Result<(), Stop> {
+        let keys: SmallVec<[Key; 2 * BATCH]> =
+            slices.iter().map(|slice| self.table.key(slice)).collect();
+        if self.len() > FEW_SLICES {
+            let likely: SmallVec<[I; 2 * BATCH]> =
+                keys.iter().filter_map(|&key| self.table.get(key, |_| true)).collect();
+            likely.iter().for_each(|id| _ = self.slices.fetch(id.index()));
+        }
+        for (&key, slice) in keys.iter().zip(slices.iter()) {
+            ids.push(self.intern_keyed(key, slice)?);
+        }
+        Ok(())
     }
 
-    /// As [`Interner::intern_keyed`].
     #[inline]
-    pub fn intern_keyed(&mut self, key: Key, slice: &[T]) -> Result<I, Stop> {
+    fn intern_keyed(&mut self, key: Key, slice: &[T]) -> Result<I, Stop> {
         let fresh = self.slices.len();
         let id = self.table.intern(key, |id| self.slices[id.index()] == *slice, fresh)?;
         if id.index() == fresh {
@@ -130,7 +143,7 @@ impl<I: Id, T: Copy + Eq + Hash> SliceInterner<I, T> {
     /// The id of `slice`, if it has one.
     #[inline]
     pub fn get(&self, slice: &[T]) -> Option<I> {
-        self.table.get(self.key(slice), |id| self[id] == *slice)
+        self.table.get(self.table.key(slice), |id| self[id] == *slice)
     }
 
     /// The number of ids issued.
@@ -184,6 +197,11 @@ mod tests {
                 let id = Ok(StateId::at(plain.insert_full(value).0));
                 assert_eq!([slices.intern(&value), values.intern(value)], [id; 2]);
             }
+            let (mut ids, all) = (Vec::new(), plain.iter().chain([&[9, 9]; 2]).copied().collect());
+            slices.intern_all(&all, &mut ids).unwrap();
+            assert!(
+                ids.into_iter().eq(StateId::range(plain.len() + 1).chain([Id::at(plain.len())]))
+            );
         }
     }
 }

@@ -9,8 +9,6 @@ use std::borrow::Borrow;
 use std::hash::Hash;
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use crate::batch::BATCH;
 use crate::hash::HashMap;
 use crate::{Budget, Id, Interner, Rows, SliceInterner, StateId, Stop};
@@ -164,25 +162,23 @@ impl Partition {
         // The old and the new block of the first state with each signature. Few have a second old one.
         let (mut first, mut others) = (Vec::new(), HashMap::default());
         let mut next = Self { block: Vec::with_capacity(self.block.len()), block_count: 0 };
-        let (mut batch, mut keys) = (Rows::default(), SmallVec::<[_; BATCH]>::new());
+        let (mut batch, mut ids) = (Rows::default(), Vec::new());
         let is_shared = |block: &StateId| sizes[block.index()] > 1;
         for blocks in self.block.chunks(BATCH) {
             batch.clear();
-            keys.clear();
             for (at, _) in blocks.iter().enumerate().filter(|(_, block)| is_shared(block)) {
                 signature.clear();
                 sign(StateId::at(next.block.len() + at), &self.block, &mut signature)?;
                 budget.spend(8 + 2 * signature.len())?;
-                keys.push(signatures.key(&signature));
                 batch.push_row(signature.iter().copied());
             }
-            let mut batch = keys.iter().zip(batch.iter());
+            signatures.intern_all(&batch, &mut ids)?;
+            let mut ids = ids.drain(..);
             for &old in blocks {
                 let mut new = StateId::at(next.block_count);
                 if is_shared(&old)
-                    && let Some((&key, signature)) = batch.next()
+                    && let Some(signed) = ids.next()
                 {
-                    let signed = signatures.intern_keyed(key, signature)?;
                     match first.get(signed.index()) {
                         None => first.push((old, new)),
                         Some(&(same, known)) if same == old => new = known,
