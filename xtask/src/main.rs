@@ -14,6 +14,8 @@ enum Task {
     #[command(after_help = "Example:\n  cargo xtask bench --job complement --cases my-automata/")]
     Bench(bench::Bench),
     #[command(hide = true)]
+    Call(bench::Call),
+    #[command(hide = true)]
     Stopwatch(bench::Stopwatch),
     /// Package the last commit, then install and use it as a new user would
     Install,
@@ -25,6 +27,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(bench) => bench.run(),
+        Task::Call(call) => call.run(),
         Task::Stopwatch(stopwatch) => stopwatch.run(),
         Task::Install => install::run(),
         Task::Verify(verify) => verify.run(),

@@ -281,6 +281,39 @@ fn conversion_neither_adds_nor_loses_a_cycle() -> Outcome {
     Ok(())
 }
 
+/// `automaton` with the priorities of [`Graph::to_parity`] as its sets.
+fn with_parity(automaton: &OmegaAutomaton) -> Result<OmegaAutomaton, Stop> {
+    let Parity { mut graph, priorities, .. } =
+        automaton.graph.to_parity(&automaton.acceptance, &automaton.mark_table, &budget())?;
+    let edges = graph.edges.items_mut().iter_mut().zip(&priorities);
+    edges.for_each(|(edge, priority)| edge.marks = Marks::from_bits(1 << priority));
+    let (alphabet, labels) = (automaton.alphabet.clone(), automaton.labels.clone());
+    Ok(OmegaAutomaton::new(alphabet, labels, Acceptance::parity_min_even(16), graph))
+}
+
+#[test]
+fn priorities_accept_the_same_runs_with_as_few_copies_as_can_be() -> Outcome {
+    let (random, mut most) = (&mut Generator::new(8), 0);
+    for round in 0..900 {
+        let acceptance = match round % 4 {
+            0 => pairs(3, Term::Or, Term::And),
+            1 => pairs(3, Term::And, Term::Or),
+            _ => random.acceptance(5, 8),
+        };
+        let automaton = deterministic(random, 1 + round % 7, acceptance, 2 + round % 3);
+        let parity = with_parity(&automaton)?;
+        for (one, mut other) in [(&parity, automaton.clone()), (&automaton, parity.clone())] {
+            other.acceptance = other.acceptance.dual();
+            assert!(one.product(&other, &budget())?.is_empty(&budget())?, "{automaton}");
+        }
+        // Priorities that need no copy get none.
+        assert_eq!(with_parity(&parity)?.state_count(), parity.state_count());
+        most = most.max(parity.state_count() / automaton.state_count());
+    }
+    assert!(most > 2);
+    Ok(())
+}
+
 #[test]
 fn conversion_copies_no_more_than_the_condition_needs() -> Outcome {
     let random = &mut Generator::new(4);

@@ -6,6 +6,7 @@ mod automata;
 mod complement;
 mod ctl;
 mod inclusion;
+mod library;
 mod mvpa;
 mod nfa;
 mod own_types;
@@ -29,6 +30,7 @@ use clap::builder::PossibleValuesParser;
 use omega_automaton::random::Generator;
 use xshell::{Shell, cmd};
 
+pub use library::Call;
 pub use process::Stopwatch;
 use process::{Meter, Outcome, is_on_path};
 use table::Comparison;

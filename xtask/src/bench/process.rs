@@ -71,7 +71,11 @@ impl Meter {
     fn words(&self, command: &str, files: &[PathBuf]) -> Option<Vec<OsString>> {
         let fill = |word: &str| {
             let Some(place) = word.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) else {
-                return Some(if word == "omega" { self.omega.clone().into() } else { word.into() });
+                return Some(match word {
+ "omega" => self.omega.clone().into(),
+ "xtask" => env::current_exe().ok()?.into(),
+ _ => word.into(),
+});
             };
             let (index, extension) = place.split_once('.').unzip();
             let file = files.get(index.unwrap_or(place).parse::<usize>().ok()?)?;

@@ -1,4 +1,4 @@
-//! How time and memory grow with the input, for the readers, the writers and the linear algorithms.
+//! How time and memory grow with the input, for each command and for the libraries.
 
 use std::io::Write;
 
@@ -85,7 +85,7 @@ const INPUTS: &[Input] = &[
             let body = edges(states, random, |p, a, q| format!("q{p} {a} q{q}\n"));
             Ok(format!("@NFA-explicit\n%Alphabet-auto\n%Initial q0\n%Final q1\n{body}"))
         },
-        commands: &["omega nfa convert {0} --format timbuk", "omega nfa include {0} {0}"],
+        commands: &["omega nfa convert {0} --format timbuk", "omega nfa include {0} {0}", "omega nfa universal {0}", "omega nfa accepts {0} a b c d"],
     },
     Input {
         name: "deterministic.tmb",
@@ -115,7 +115,7 @@ const INPUTS: &[Input] = &[
             };
             Ok(format!("parity {count};\n{}", (0..count).map(vertex).collect::<String>()))
         },
-        commands: &["omega game solve {0}"],
+        commands: &["omega game solve {0}", "omega game solve {0} -o /dev/stdout | omega game check {0} -"],
     },
     Input {
         name: "counter.txt",
@@ -124,7 +124,86 @@ const INPUTS: &[Input] = &[
                 "pbes nu X(n: Nat) = val(n < {count}) && X((n + 1) mod {count}); init X(0);"
             ))
         },
-        commands: &["omega pbes solve {0}"],
+        commands: &[
+            "omega pbes solve {0}",
+            "omega pbes instantiate {0}",
+            "omega pbes solve {0} --explain -o /dev/stdout | omega pbes check {0} -",
+        ],
+    },
+    Input {
+        name: "equations.txt",
+        text: |count, random| {
+            let count = count / 10;
+            let equation = |at| {
+                let [a, b] = [at + 1, at + random.below(9)].map(|other| other % count);
+                format!("nu X{at}(b, idle: Bool) = X{a}(!b, idle) && (val(b) || X{b}(b, !idle));\n")
+            };
+            Ok(format!("pbes {}init X0(true, true);", (0..count).map(equation).collect::<String>()))
+        },
+        commands: &["omega pbes reduce {0}", "omega pbes solve {0}"],
+    },
+    Input {
+        name: "cubes.hoa",
+        text: |states, random| {
+            let model =
+                Model { states: states / 10, propositions: 30, density: 10.0, sets: 2, accepting: 0.2 };
+            Ok(random.with_cubes(&model, 4)?.to_string())
+        },
+        commands: &["omega buchi convert {0}", "omega buchi empty {0}"],
+    },
+    Input {
+        name: "deep.ltl",
+        text: |parts, _| Ok(format!("{}b{}\n", "X(a & ".repeat(parts / 50), ")".repeat(parts / 50))),
+        commands: &["omega ltl simplify -F {0}", "omega ltl translate -F {0}"],
+    },
+    Input {
+        name: "ring.mvpa",
+        text: |states, _| {
+            let head = "mvpa 1\nstacks 2\ncall 1 a\nreturn 1 b\ncall 2 x\nreturn 2 y\ninternal t\n";
+            let (count, steps) = (states / 10, ["a", "b", "t", "x", "y"]);
+            let step = |at: usize| {
+                let (on, stack) = (steps[at % 5], [" push s", " pop s", "", " push s", " pop s"][at % 5]);
+                format!("q{at} {on} -> q{}{stack}\n", (at + 1) % count)
+            };
+            let body: String = (0..count).map(step).collect();
+            Ok(format!("{head}initial q0\nfinal q{}\n{body}", count - 1))
+        },
+        commands: &[
+            "omega mvpa convert {0}",
+            "omega mvpa rename {0} a open",
+            "omega mvpa project {0} --erase t",
+            "omega mvpa union {0} {0}",
+            "omega mvpa intersect {0} {0}",
+            "omega mvpa empty {0} --rounds 4",
+            "omega mvpa accepts {0} a b t x y --rounds 4",
+            "omega mvpa universal {0} --rounds 2",
+            "omega mvpa include {0} {0} --rounds 2",
+            "omega mvpa equiv {0} {0} --rounds 2",
+            "omega mvpa determinize {0} --rounds 2",
+            "omega mvpa complement {0} --rounds 2",
+            "omega mvpa parikh {0} --rounds 2",
+            "omega mvpa mso {0} true --rounds 2",
+        ],
+    },
+    Input {
+        name: "states",
+        text: |states, _| Ok(states.to_string()),
+        commands: &[
+            "xtask call explore {0}",
+            "xtask call buchi-run {0}",
+            "xtask call buchi-accepts {0}",
+            "xtask call buchi-product {0}",
+            "xtask call buchi-include {0}",
+            "xtask call lazy-complement {0}",
+            "xtask call alternating-accepts {0}",
+            "xtask call dealternate {0}",
+            "xtask call ltl-holds {0}",
+            "xtask call nfa-include {0}",
+            "xtask call nfa-equivalent {0}",
+            "xtask call nfa-modulo {0}",
+            "xtask call nfa-accepts {0}",
+            "xtask call kripke {0}",
+        ],
     },
 ];
 
@@ -158,7 +237,10 @@ pub(super) fn print(
 ) -> Result<()> {
     let mut rows = Vec::new();
     for input in INPUTS {
-        let name = |command: &str| command.replacen("omega ", "", 1).replace("{0}", input.name);
+        let name = |command: &str| {
+let words = command.split(' ').filter(|word| !["omega", "xtask", "-o", "/dev/stdout"].contains(word));
+words.collect::<Vec<_>>().join(" ").replace("{0}", input.name).replace('|', "\\|")
+};
         let chosen: Vec<_> =
             input.commands.iter().filter(|all| name(all).contains(filter)).collect();
         if chosen.is_empty() {

@@ -85,6 +85,18 @@ proptest! {
     }
 
     #[test]
+    fn deterministic_automata_run_in_lockstep((left, mut right) in near_copies()) {
+        right.initial.truncate(1);
+        right.edges.sort_unstable();
+        right.edges.dedup_by_key(|&mut (from, on, _)| (from, on));
+        let mut fewer = right.clone();
+        fewer.edges.pop();
+        for (one, other) in [(&left, &right), (&fewer, &right), (&right, &fewer), (&right, &right)] {
+            check_all_ways(one, other, &Budget::unlimited());
+        }
+    }
+
+    #[test]
     fn symbols_with_equal_edges_may_be_merged(left in lists(1..5, 2, 1..4), right in lists(1..5, 2, 2..6), gone in 0..40_usize) {
         let copied = |lists: &Lists| {
             let edges = lists.edges.iter().flat_map(|&(p, a, q)| (0..5).map(move |copy| (p, a + 2 * copy, q)));

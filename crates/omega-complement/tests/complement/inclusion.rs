@@ -119,6 +119,33 @@ fn each_algorithm_agrees_on_tabakov_vardi_pairs_and_on_many_propositions() {
     assert!(verdicts.iter().all(|&count| count > 100), "{verdicts:?}");
 }
 
+#[test]
+fn a_large_deterministic_side_gives_the_verdict_of_the_search() -> Result<(), Stop> {
+    let counter = |step: usize, marked: usize| {
+        let state = |at: usize| {
+            let marks = if at.is_multiple_of(marked) { "{0}" } else { "" };
+            format!("State: {at} {marks} [0] {} [!0] {}\n", (at + 1) % 6000, at * step % 6000)
+        };
+        let body: String = (0..6000).map(state).collect();
+        parse(&format!("HOA: v1 Start: 0 AP: 1 \"a\" Acceptance: 1 Inf(0) --BODY-- {body} --END--"))
+    };
+    let (often, seldom, other) = (counter(7, 2), counter(7, 4), counter(11, 4));
+    let by_search = Options { algorithm: Algorithm::Product, ..Options::default() };
+    for (left, right) in [(&seldom, &often), (&often, &seldom), (&other, &seldom)] {
+        let [one, two] = [1, 2].map(|threads| {
+            let budget = Budget::unlimited().with_threads(threads);
+            inclusion::counterexample(left, right, &Options::default(), &budget).unwrap()
+        });
+        let expected = inclusion::counterexample(left, right, &by_search, &Budget::unlimited())?;
+        assert_eq!(one.is_some(), expected.is_some());
+        assert_eq!(one.as_ref().map(Lasso::to_string), two.as_ref().map(Lasso::to_string));
+        assert!(one.is_none_or(|word| accepts(left, &word) && !accepts(right, &word)));
+    }
+    let found = inclusion::difference(&seldom, &often, &Options::default(), &Budget::unlimited())?;
+    assert_eq!(found.map(|found| found.accepted_by), Some(Side::Right));
+    Ok(())
+}
+
 fn word_of(left: &str, right: &str) -> Option<String> {
     let [left, right] = [left, right].map(|text| format::parse(text).unwrap());
     let budget = Budget::unlimited();
