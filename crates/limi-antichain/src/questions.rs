@@ -1,6 +1,6 @@
 //! Questions about on-the-fly automata, each in one call.
 
-use omega_core::hash::IndexMap;
+use omega_core::hash::{IndexMap, IndexSet};
 use omega_core::{Automaton, Budget, Explicit, Stop, Symbol};
 
 use crate::modulo::find_reordering;
@@ -126,7 +126,16 @@ pub fn accepts<A: Automaton>(
     word: &[A::Symbol],
     budget: &Budget,
 ) -> Result<bool, Stop> {
-    Ok(include(Word(word), automaton, budget)?.holds())
+    let mut states: IndexSet<_> = automaton.initial_states().collect();
+    let mut targets = Vec::new();
+    for symbol in word {
+        states.drain(..).for_each(|state| automaton.successors(&state, symbol, &mut targets));
+        budget.spend(8 * (1 + targets.len()))?;
+        states.extend(targets.drain(..));
+        budget.check_states(states.len())?;
+    }
+    let accepts = states.iter().any(|state| automaton.is_accepting(state));
+    automaton.status().map(|()| accepts)
 }
 
 /// The states of an accepting run on `word`, one more than it has symbols.

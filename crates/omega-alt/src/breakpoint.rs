@@ -59,13 +59,13 @@ impl Breakpoint {
         let (count, simulation) = (table.state_count(), table.simulation(labels, budget)?);
         let implies = |lower, upper| simulation.holds(StateId::at(lower), StateId::at(upper));
         let order = if simulation.gave_up() {
-            Implications::equality(count, budget)
+            Implications::EQUALITY
         } else {
-            Implications::new(count, implies, budget)
+            Implications::new(count, implies, budget)?
         };
         let misses = |from| table.branches(from).fold(0, |all, branch| all | !branch.marks.bits());
         let mut breakpoint = Self {
-            order: order?,
+            order,
             words: set::words_for(count),
             turns: table.synchronous_sets()..table.condition().sets(),
             misses: table.ids().map(misses).collect(),

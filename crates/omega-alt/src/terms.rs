@@ -111,7 +111,10 @@ fn include(set: &mut [u64], more: &[u64]) {
 
 /// A preorder of implication between obligations, to close sets with and to undo that.
 #[derive(Clone, Debug)]
-pub(crate) struct Implications {
+pub(crate) struct Implications(Option<Tables>);
+
+#[derive(Clone, Debug)]
+struct Tables {
     implied: set::BitMatrix,
     /// The same without the obligation itself. Of two equivalent ones, the first implies the second.
     strictly: set::BitMatrix,
@@ -119,21 +122,18 @@ pub(crate) struct Implications {
 
 impl Implications {
     /// Each obligation implies only itself.
-    pub fn equality(count: usize, budget: &Budget) -> Result<Self, Stop> {
-        budget.reserve(count.saturating_mul(count) / 4)?;
-        let [mut implied, strictly] = [(); 2].map(|()| set::BitMatrix::new(count, count));
-        (0..count).for_each(|own| implied.insert(own, own));
-        Ok(Self { implied, strictly })
-    }
+    pub const EQUALITY: Self = Self(None);
 
     pub fn new(
         count: usize,
         implies: impl Fn(usize, usize) -> bool,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let Self { mut implied, mut strictly } = Self::equality(count, budget)?;
+        budget.reserve(count.saturating_mul(count) / 4)?;
+        let [mut implied, mut strictly] = [(); 2].map(|()| set::BitMatrix::new(count, count));
         for strong in 0..count {
             budget.spend(count)?;
+            implied.insert(strong, strong);
             for weak in (0..count).filter(|&weak| implies(strong, weak)) {
                 implied.insert(strong, weak);
                 if strong < weak || !implies(weak, strong) {
@@ -141,19 +141,23 @@ impl Implications {
                 }
             }
         }
-        Ok(Self { implied, strictly })
+        Ok(Self(Some(Tables { implied, strictly })))
     }
 
     /// Adds `obligation` to `set`, with all that it implies.
     #[inline]
     pub fn insert(&self, set: &mut [u64], obligation: usize) {
-        include(set, self.implied.row(obligation));
+        match &self.0 {
+            Some(tables) => include(set, tables.implied.row(obligation)),
+            None => set::insert(set, obligation),
+        }
     }
 
     /// The fewest members of the closed `set` that imply all of it, in ascending order.
     pub fn generators(&self, set: &[u64]) -> Vec<usize> {
+        let Some(Tables { strictly, .. }) = &self.0 else { return set::members(set).collect() };
         let mut implied = vec![0; set.len()];
-        set::members(set).for_each(|member| include(&mut implied, self.strictly.row(member)));
+        set::members(set).for_each(|member| include(&mut implied, strictly.row(member)));
         set::members(set).filter(|&member| !set::contains(&implied, member)).collect()
     }
 }

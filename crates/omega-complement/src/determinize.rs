@@ -187,12 +187,15 @@ mod tests {
     fn seniority_and_trees_accept_the_same_words() -> Result<(), Stop> {
         let (mut random, budget, mut compared) = (Generator::new(9), Budget::unlimited(), 0);
         for case in 0..1500 {
-            let (states, density, sets) = (2 + case % 4, [0.9, 1.1, 1.3][case % 3], 1 + case % 7 / 3);
+            let (states, density, sets) =
+                (2 + case % 4, [0.9, 1.1, 1.3][case % 3], 1 + case % 7 / 3);
             let model = Model { states, propositions: 1, density, sets, accepting: 0.5 };
-            let mut given = random.tabakov_vardi(&model)?.union(&random.tabakov_vardi(&model)?, &budget)?;
+            let mut given =
+                random.tabakov_vardi(&model)?.union(&random.tabakov_vardi(&model)?, &budget)?;
             if case % 2 == 0 {
                 // Runs keep arriving from a first state that waits.
-                let (first, label) = (StateId::at(given.state_count()), omega_automaton::Label::TRUE);
+                let (first, label) =
+                    (StateId::at(given.state_count()), omega_automaton::Label::TRUE);
                 let targets = std::mem::replace(&mut given.graph.initial, vec![first]);
                 let edge = |target| Edge { target, marks: Marks::NONE, label };
                 given.graph.edges.push_row(targets.into_iter().chain([first]).map(edge));
@@ -203,7 +206,8 @@ mod tests {
             let powerset = input::full_powerset(input, universe, &mut labels, &budget)?;
             let sets = powerset.input().sets;
             let regions = Regions::new(powerset.levels(), sets, &budget)?;
-            let found = candidates(&regions.levels, &regions.subset_automaton.initial, sets, &budget)?;
+            let found =
+                candidates(&regions.levels, &regions.subset_automaton.initial, sets, &budget)?;
             let [trees, runs] = &found[..] else { continue };
             let with = |Macrostates { graph, .. }: &Macrostates, acceptance: Acceptance| {
                 let mut graph = graph.clone();
@@ -212,7 +216,8 @@ mod tests {
             };
             let even = Acceptance::parity_min_even(30);
             for (one, other) in [(trees, runs), (runs, trees)] {
-                let difference = with(one, even.clone()).product(&with(other, even.dual()), &budget)?;
+                let difference =
+                    with(one, even.clone()).product(&with(other, even.dual()), &budget)?;
                 assert!(difference.is_empty(&budget)?, "case {case}");
             }
             compared += 1;

@@ -27,6 +27,8 @@
 
 use std::cell::RefCell;
 
+use smallvec::SmallVec;
+
 use crate::graph::{OpenSccs, shortest_path};
 use crate::{Automaton, Budget, Interner, Lasso, StateId, Stop};
 
@@ -102,8 +104,9 @@ impl<A: Automaton> Search<'_, A> {
 
     fn intern_targets(&mut self, ids: &mut Vec<StateId>) -> Result<(), Stop> {
         self.budget.spend(8 * (1 + self.targets.len()))?;
-        for target in self.targets.drain(..) {
-            ids.push(self.states.intern(target)?);
+        let keys: SmallVec<[_; 8]> = self.targets.iter().map(|to| self.states.key(to)).collect();
+        for (key, target) in keys.into_iter().zip(self.targets.drain(..)) {
+            ids.push(self.states.intern_keyed(key, target)?);
         }
         self.budget.check_states(self.states.len())
     }

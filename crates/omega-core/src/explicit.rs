@@ -1,5 +1,6 @@
 //! Materialising: the reachable part of any on-the-fly automaton, as tables.
 
+use crate::batch::BATCH;
 use crate::set::FixedBitSet;
 use crate::{Automaton, Budget, Id, Interner, Rows, State, StateId, Stop, Symbol, SymbolId};
 
@@ -52,23 +53,35 @@ impl<S: State, Y: Symbol> Explicit<S, Y> {
         let initial_count = states.len();
         let mut transitions = Rows::default();
         let (mut offered, mut targets, mut row) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut found, mut degrees) = (Vec::new(), Vec::new());
         while transitions.len() < states.len() {
-            let from = StateId::at(transitions.len());
-            if from.index() < limit {
-                automaton.symbols(&states[from], &mut offered);
-            }
-            for symbol in offered.drain(..) {
-                automaton.successors(&states[from], &symbol, &mut targets);
-                budget.spend(8 * (1 + targets.len()))?;
-                let symbol = symbols.intern(symbol)?;
-                for target in targets.drain(..) {
-                    row.push((symbol, states.intern(target)?));
+            // Several states at a time, so that the lookups of their targets overlap.
+            for from in (transitions.len()..states.len()).take(BATCH) {
+                let (state, before) = (&states[StateId::at(from)], found.len());
+                if from < limit {
+                    automaton.symbols(state, &mut offered);
+                }
+                for symbol in offered.drain(..) {
+                    automaton.successors(state, &symbol, &mut targets);
+                    budget.spend(8 * (1 + targets.len()))?;
+                    let symbol = symbols.intern(symbol)?;
+                    found.extend(targets.drain(..).map(|to| (symbol, states.key(&to), to)));
+                }
+                degrees.push(found.len() - before);
+                if found.len() >= BATCH {
+                    break;
                 }
             }
-            budget.check_states(states.len())?;
-            row.sort_unstable();
-            row.dedup();
-            transitions.push_row(row.drain(..));
+            let mut found = found.drain(..);
+            for degree in degrees.drain(..) {
+                for (symbol, key, target) in found.by_ref().take(degree) {
+                    row.push((symbol, states.intern_keyed(key, target)?));
+                }
+                budget.check_states(states.len())?;
+                row.sort_unstable();
+                row.dedup();
+                transitions.push_row(row.drain(..));
+            }
         }
         let mut accepting = FixedBitSet::with_capacity(states.len());
         for (index, state) in states.iter().enumerate() {

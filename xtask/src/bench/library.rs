@@ -127,9 +127,10 @@ impl Call {
                 buchi::accepts(&complement, &ab, budget)?.is_some()
             }
             Entry::AlternatingAccepts => omega_alt::accepts(&counter, &ab, char::eq, budget)?,
+            // A macrostate has a bit for each alternating state, so this one is quadratic.
             Entry::Dealternate => {
                 let mut symbols = Symbols::new(LETTERS, &ByDisplay)?;
-                let table = symbols.table(&Dual(counter), budget)?;
+                let table = symbols.table(&Dual(Counter(counter.0 / 100)), budget)?;
                 buchi::accepting_run(&symbols.nondeterministic(&table, budget)?, budget)?.is_some()
             }
             Entry::LtlHolds => {

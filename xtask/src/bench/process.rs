@@ -72,10 +72,10 @@ impl Meter {
         let fill = |word: &str| {
             let Some(place) = word.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) else {
                 return Some(match word {
- "omega" => self.omega.clone().into(),
- "xtask" => env::current_exe().ok()?.into(),
- _ => word.into(),
-});
+                    "omega" => self.omega.clone().into(),
+                    "xtask" => env::current_exe().ok()?.into(),
+                    _ => word.into(),
+                });
             };
             let (index, extension) = place.split_once('.').unzip();
             let file = files.get(index.unwrap_or(place).parse::<usize>().ok()?)?;

@@ -85,7 +85,12 @@ const INPUTS: &[Input] = &[
             let body = edges(states, random, |p, a, q| format!("q{p} {a} q{q}\n"));
             Ok(format!("@NFA-explicit\n%Alphabet-auto\n%Initial q0\n%Final q1\n{body}"))
         },
-        commands: &["omega nfa convert {0} --format timbuk", "omega nfa include {0} {0}", "omega nfa universal {0}", "omega nfa accepts {0} a b c d"],
+        commands: &[
+            "omega nfa convert {0} --format timbuk",
+            "omega nfa include {0} {0}",
+            "omega nfa universal {0}",
+            "omega nfa accepts {0} a b c d",
+        ],
     },
     Input {
         name: "deterministic.tmb",
@@ -115,7 +120,10 @@ const INPUTS: &[Input] = &[
             };
             Ok(format!("parity {count};\n{}", (0..count).map(vertex).collect::<String>()))
         },
-        commands: &["omega game solve {0}", "omega game solve {0} -o /dev/stdout | omega game check {0} -"],
+        commands: &[
+            "omega game solve {0}",
+            "omega game solve {0} -o /dev/stdout | omega game check {0} -",
+        ],
     },
     Input {
         name: "counter.txt",
@@ -145,24 +153,33 @@ const INPUTS: &[Input] = &[
     Input {
         name: "cubes.hoa",
         text: |states, random| {
-            let model =
-                Model { states: states / 10, propositions: 30, density: 10.0, sets: 2, accepting: 0.2 };
+            let model = Model {
+                states: states / 10,
+                propositions: 30,
+                density: 10.0,
+                sets: 2,
+                accepting: 0.2,
+            };
             Ok(random.with_cubes(&model, 4)?.to_string())
         },
         commands: &["omega buchi convert {0}", "omega buchi empty {0}"],
     },
     Input {
         name: "deep.ltl",
-        text: |parts, _| Ok(format!("{}b{}\n", "X(a & ".repeat(parts / 50), ")".repeat(parts / 50))),
+        text: |parts, _| {
+            Ok(format!("{}b{}\n", "X(a & ".repeat(parts / 50), ")".repeat(parts / 50)))
+        },
         commands: &["omega ltl simplify -F {0}", "omega ltl translate -F {0}"],
     },
     Input {
         name: "ring.mvpa",
         text: |states, _| {
-            let head = "mvpa 1\nstacks 2\ncall 1 a\nreturn 1 b\ncall 2 x\nreturn 2 y\ninternal t\n";
+            let head =
+                "mvpa 1\nstacks 2\ncall 1 a\nreturn 1 b\ncall 2 x\nreturn 2 y\ninternal 1 t\n";
             let (count, steps) = (states / 10, ["a", "b", "t", "x", "y"]);
             let step = |at: usize| {
-                let (on, stack) = (steps[at % 5], [" push s", " pop s", "", " push s", " pop s"][at % 5]);
+                let (on, stack) =
+                    (steps[at % 5], [" push s", " pop s", "", " push s", " pop s"][at % 5]);
                 format!("q{at} {on} -> q{}{stack}\n", (at + 1) % count)
             };
             let body: String = (0..count).map(step).collect();
@@ -238,9 +255,11 @@ pub(super) fn print(
     let mut rows = Vec::new();
     for input in INPUTS {
         let name = |command: &str| {
-let words = command.split(' ').filter(|word| !["omega", "xtask", "-o", "/dev/stdout"].contains(word));
-words.collect::<Vec<_>>().join(" ").replace("{0}", input.name).replace('|', "\\|")
-};
+            let words = command
+                .split(' ')
+                .filter(|word| !["omega", "xtask", "-o", "/dev/stdout"].contains(word));
+            words.collect::<Vec<_>>().join(" ").replace("{0}", input.name).replace('|', "\\|")
+        };
         let chosen: Vec<_> =
             input.commands.iter().filter(|all| name(all).contains(filter)).collect();
         if chosen.is_empty() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use omega_core::syntax::excerpt;
+use omega_core::syntax::{excerpt, offset};
 use omega_core::{Budget, Id, ReadError, Source, StateId};
 
 use super::{Alphabet, Names, Parts, Table};
@@ -91,7 +91,7 @@ impl<'s> Lines<'s> {
 
     /// Where a word of the source lies.
     fn span(&self, word: &str) -> Range<usize> {
-        let start = word.as_ptr().addr() - self.source.text().as_ptr().addr();
+        let start = offset(word, self.source.text());
         start..start + word.len()
     }
 

@@ -50,7 +50,7 @@ impl<S> Table<S> {
             .for_each(|lower| (0..count).for_each(|upper| above.insert(lower.index(), upper)));
         let fold = |row: &[Branch]| row.iter().fold(0, |all, b| all | 1 << (b.target.index() % 64));
         let targets: Vec<u64> = self.branches.iter().map(fold).collect();
-        let mut candidates = Vec::new();
+        let (mut candidates, mut implied) = (Vec::new(), Vec::new());
         let (mut shrunk, mut news) = (FixedBitSet::with_capacity(count), Vec::new());
         for members in sccs.ids().map(|component| sccs.members(component)) {
             let mut stale = members.to_vec();
@@ -58,8 +58,14 @@ impl<S> Table<S> {
                 for &lower in stale.iter().rev() {
                     candidates.clear();
                     candidates.extend(set::members(above.row(lower.index())).map(StateId::at));
+                    implied.clear();
+                    implied.extend(self.moves(lower).map(|(_, given)| {
+                        let rows = given.iter().flat_map(|branch| above.row(branch.target.index()));
+                        rows.fold(0, |all, word| all | word)
+                    }));
+                    let folded = [&targets[..], &implied];
                     for &upper in candidates.iter().filter(|&&upper| upper != lower) {
-                        if !self.answers(upper, lower, &above, &targets, labels, budget)? {
+                        if !self.answers(upper, lower, &above, folded, labels, budget)? {
                             set::remove(above.row_mut(lower.index()), upper.index());
                             news.extend((!shrunk.put(lower.index())).then_some(lower));
                         }
@@ -75,25 +81,24 @@ impl<S> Table<S> {
         Ok(above)
     }
 
-    /// `targets` has those of each move folded into a word, which rules out most answers at once.
+    /// `targets` has those of each move folded into a word, and `implied` the states above those of
+    /// each move of `lower`. They rule out most answers at once.
     fn answers(
         &self,
         upper: StateId,
         lower: StateId,
         above: &BitMatrix,
-        targets: &[u64],
+        [targets, implied]: [&[u64]; 2],
         labels: &mut Labels,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        for (label, given) in self.moves(lower) {
+        for ((label, given), &implied) in self.moves(lower).zip(implied) {
             let is_given = |asked: &Branch| {
                 given.iter().any(|branch| {
                     self.condition.at_most(branch.marks, asked.marks)
                         && above.contains(branch.target.index(), asked.target.index())
                 })
             };
-            let implied = given.iter().flat_map(|branch| above.row(branch.target.index()));
-            let implied = implied.fold(0, |all, word| all | word);
             let (moves, mut work) = (self.moves.span(upper.index()), 4 + given.len());
             let answering = moves.clone().filter(|&at| targets[at] & !implied == 0).filter(|&at| {
                 work += 4 * given.len();

@@ -87,12 +87,15 @@ pub fn difference(
     budget: &Budget,
 ) -> Result<Option<Difference>, Stop> {
     let mut directions = [(left, right, Side::Left), (right, left, Side::Right)];
+    let are_both_large = || {
+        Ok::<_, Stop>(
+            is_large_and_deterministic(left, right, options)?
+                && is_large_and_deterministic(right, left, options)?,
+        )
+    };
     if is_for_the_dual(right, left, options)? {
         directions.reverse();
-    } else if !is_for_the_dual(left, right, options)?
-        && !(is_large_and_deterministic(left, right, options)?
-            && is_large_and_deterministic(right, left, options)?)
-    {
+    } else if !is_for_the_dual(left, right, options)? && !are_both_large()? {
         return search(left, right, true, options, budget);
     }
     for (one, other, accepted_by) in directions {

@@ -21,10 +21,11 @@ pub fn reachable<I: Iterator<Item = StateId>>(
     // Three short loops, so that the cache misses of each overlap.
     while next < order.len() {
         batch.extend(order[next..].iter().take(BATCH).map(|&state| successors(state)));
-        let (expanded, mut kept) = (batch.len(), order.len());
+        let (expanded, known) = (batch.len(), order.len());
         batch.drain(..).for_each(|targets| order.extend(targets));
-        budget.spend(2 * expanded + order.len() - kept)?;
-        for at in kept..order.len() {
+        budget.spend(2 * expanded + order.len() - known)?;
+        let mut kept = known;
+        for at in known..order.len() {
             order[kept] = order[at];
             kept += usize::from(!seen.put(order[kept].index()));
         }

@@ -1,5 +1,6 @@
 //! A subgame in the form that the solvers want, and the attractor that they share.
 
+use omega_core::batch::{BATCH, prefetch};
 use omega_core::{Id, Rows, StateId};
 
 use crate::solution::no_move;
@@ -160,9 +161,21 @@ impl<'a> Board<'a> {
                 next = region.len();
                 self.sweep(pull, region);
             } else {
+                if is_large && next.is_multiple_of(BATCH) {
+                    self.fetch(&region[next..region.len().min(next + BATCH)]);
+                }
                 self.pull(pull, target, region);
                 next += 1;
             }
+        }
+    }
+
+    /// Starts to bring into the cache what pulls from `targets` will look at.
+    fn fetch(&self, targets: &[StateId]) {
+        let rows = self.arena.predecessors.gather(targets.iter().map(|target| target.index()));
+        for vertex in rows.flat_map(|row| row.iter().take(Watch::FEW)) {
+            prefetch(&self.zones, vertex.index());
+            prefetch(&self.watches, vertex.index());
         }
     }
 

@@ -8,6 +8,7 @@ use std::fmt;
 
 use omega_core::draw::{Drawing, NodeId, Shape};
 use omega_core::hash::{HashMap, IndexSet};
+use omega_core::syntax::offset;
 use omega_core::{Budget, Id, ReadError, Rows, Source, StateId, Stop};
 use omega_parity::{Flaw, GameBuilder, Player, Solution};
 
@@ -108,7 +109,7 @@ impl Evidence {
     /// Reads what [`Display`](fmt::Display) writes.
     pub fn read(source: &Source, budget: &Budget) -> Result<Self, ReadError> {
         let span = |line: &str| {
-            let start = line.as_ptr().addr() - source.text().as_ptr().addr();
+            let start = offset(line, source.text());
             start..start + line.len()
         };
         let mut lines = source
