@@ -186,7 +186,7 @@ mod tests {
     #[test]
     fn seniority_and_trees_accept_the_same_words() -> Result<(), Stop> {
         let (mut random, budget, mut compared) = (Generator::new(9), Budget::unlimited(), 0);
-        for case in 0..1500 {
+        for case in 0..5000 {
             let (states, density, sets) =
                 (2 + case % 4, [0.9, 1.1, 1.3][case % 3], 1 + case % 7 / 3);
             let model = Model { states, propositions: 1, density, sets, accepting: 0.5 };
