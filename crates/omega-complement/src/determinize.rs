@@ -16,6 +16,9 @@ use crate::{Method, input};
 /// The work within which each way gets to offer its result: some milliseconds.
 const FAIR_CHANCE: u64 = 1 << 21;
 
+/// The work for each edge of a deterministic input within which its copies have no rival.
+const COPY_WORK: u64 = 1 << 14;
+
 /// An equivalent automaton that is deterministic and complete, with "parity min even" or "parity
 /// min odd" acceptance.
 ///
@@ -36,13 +39,7 @@ const FAIR_CHANCE: u64 = 1 << 21;
 /// ```
 pub fn determinize(automaton: &OmegaAutomaton, budget: &Budget) -> Result<OmegaAutomaton, Stop> {
     let (mut graph, labels) = if automaton.graph.is_deterministic(&mut automaton.labels.clone())? {
-        let copied = by_copies(automaton, budget)?;
-        // Subsets also find the states that have one language.
-        let other = match copied.0.edge_count() > MANY_EDGES {
-            true => None,
-            false => budget.attempt(8 * FAIR_CHANCE, |budget| by_subsets(automaton, budget))?,
-        };
-        other.filter(|other| other.0.state_count() < copied.0.state_count()).unwrap_or(copied)
+        of_deterministic(automaton, budget)?
     } else {
         by_subsets(automaton, budget)?
     };
@@ -63,6 +60,21 @@ pub fn determinize(automaton: &OmegaAutomaton, budget: &Budget) -> Result<OmegaA
         edge.marks = result.mark_table.marks([priority(edge)])?;
     }
     Ok(result)
+}
+
+fn of_deterministic(automaton: &OmegaAutomaton, budget: &Budget) -> Result<(Graph, Labels), Stop> {
+    let copies = |budget: &Budget| by_copies(automaton, budget);
+    let subsets = |budget: &Budget| by_subsets(automaton, budget);
+    let work = 8 * FAIR_CHANCE + COPY_WORK * automaton.edge_count() as u64;
+    let Some(copied) = budget.attempt(work, copies)? else {
+        return contest(copies, &[(4, &|budget| subsets(budget).map(Some))], budget);
+    };
+    if copied.0.edge_count() > MANY_EDGES {
+        return Ok(copied);
+    }
+    // Subsets also find the states that have one language.
+    let other = budget.attempt(8 * FAIR_CHANCE, subsets)?;
+    Ok(other.filter(|other| other.0.state_count() < copied.0.state_count()).unwrap_or(copied))
 }
 
 fn with_priorities(Parity { mut graph, priorities, .. }: Parity) -> Graph {

@@ -72,6 +72,7 @@ impl<S: State, Y: Symbol> Explicit<S, Y> {
                     break;
                 }
             }
+            states.check_room(found.len(), budget)?;
             let mut found = found.drain(..);
             for degree in degrees.drain(..) {
                 for (symbol, key, target) in found.by_ref().take(degree) {

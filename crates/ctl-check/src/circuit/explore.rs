@@ -36,6 +36,7 @@ impl States {
         if id.index() == fresh {
             self.words.extend(state);
             budget.check_states(fresh + 1)?;
+            index.check_room(0, budget)?;
         }
         Ok(id)
     }

@@ -90,6 +90,7 @@ impl<'a, M: Model> Kripke<'a, M> {
                 }
             }
             keys.extend(moves[keys.len()..].iter().map(|(_, target)| states.key(target)));
+            states.check_room(moves.len(), budget)?;
             let mut batch = moves.drain(..).zip(keys.drain(..));
             for degree in degrees.drain(..) {
                 for ((action, target), key) in batch.by_ref().take(degree) {

@@ -4,6 +4,7 @@
 //! Muller conditions", ICALP 2021. The *alternating cycle decomposition* has a tree for each
 //! component. The children of a region are the greatest regions within it that have the other verdict.
 //! A run stands at a leaf, and goes round the children of the deepest node that holds its edge.
+//! Cost: exponential in the number of sets at worst, as is the result.
 
 use omega_core::hash::HashMap;
 use omega_core::{Budget, Id, Interner, StateId, Stop, define_id};
@@ -162,7 +163,10 @@ fn greatest(
 ) -> Result<Vec<Region>, Stop> {
     let (mut agenda, mut all) = (vec![(region.clone(), formula)], Vec::new());
     while let Some((found, _)) = cycles.next_accepting(&mut agenda, budget)? {
-        all.push(found);
+        // One search often finds a region, and then many of its parts.
+        if !all.last().is_some_and(|last: &Region| is_subset(&found, last)) {
+            all.push(found);
+        }
     }
     all.sort_by_key(|found| std::cmp::Reverse(found.len()));
     // For the first edge of each region, the kept ones that have it.

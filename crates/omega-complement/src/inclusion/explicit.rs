@@ -5,19 +5,12 @@ use std::borrow::Cow;
 use omega_automaton::{
     Acceptance, Aligned, Alphabet, Buchi, Edge, Graph, Label, Labels, Lasso, Marks, OmegaAutomaton,
 };
-use omega_core::contest::contest;
 use omega_core::{Budget, Id, StateId, Stop};
 
 use super::problem::Problem;
 use super::race::first_refuted;
 use super::{Algorithm, Options, Side, Word};
 use crate::deterministic::{MANY_EDGES, dualize};
-
-/// The work, for each edge of the operands, after which a dual that is not needed is given up.
-const DUAL_WORK: u64 = 256;
-
-/// A step of a search takes longer than one of a product, which it must beat by this much.
-const SEARCH_HANDICAP: u64 = 4;
 
 /// A word that just one of two automata accepts.
 #[derive(Clone, Debug)]
@@ -54,25 +47,10 @@ pub fn counterexample(
     if is_for_the_dual(left, right, options)? {
         return by_dual(left, right, budget);
     }
-    if is_large_and_deterministic(left, right, options)? {
-        let by_search = |budget: &Budget| search(left, right, false, options, budget);
-        let by_search = |budget: &Budget| Ok(Some(by_search(budget)?.map(|found| found.word)));
-        return contest(
-            |budget| by_dual(left, right, budget),
-            &[(SEARCH_HANDICAP, &by_search)],
-            budget,
-        );
-    }
-    // A search would guess which set a run misses, where the dual only takes that set out. But the
-    // dual needs the whole product.
-    if options.algorithm == Algorithm::Auto
-        && right.acceptance.set_count() > 1
-        && right.graph.is_deterministic(&mut right.labels.clone())?
+    if is_worth_a_dual(left, right, options)?
+        && let Some(answer) = budget.attempt(dual_work(left, right), |b| by_dual(left, right, b))?
     {
-        let work = DUAL_WORK * (left.edge_count() + right.edge_count()) as u64;
-        if let Some(answer) = budget.attempt(work, |budget| by_dual(left, right, budget))? {
-            return Ok(answer);
-        }
+        return Ok(answer);
     }
     Ok(search(left, right, false, options, budget)?.map(|found| found.word))
 }
@@ -87,19 +65,28 @@ pub fn difference(
     budget: &Budget,
 ) -> Result<Option<Difference>, Stop> {
     let mut directions = [(left, right, Side::Left), (right, left, Side::Right)];
-    let are_both_large = || {
-        Ok::<_, Stop>(
-            is_large_and_deterministic(left, right, options)?
-                && is_large_and_deterministic(right, left, options)?,
-        )
-    };
     if is_for_the_dual(right, left, options)? {
         directions.reverse();
-    } else if !is_for_the_dual(left, right, options)? && !are_both_large()? {
+    } else if !is_for_the_dual(left, right, options)? {
+        if is_worth_a_dual(left, right, options)? && is_worth_a_dual(right, left, options)? {
+            let by_duals = |budget: &Budget| {
+                first_difference(directions, |one, other| by_dual(one, other, budget))
+            };
+            if let Some(answer) = budget.attempt(2 * dual_work(left, right), by_duals)? {
+                return Ok(answer);
+            }
+        }
         return search(left, right, true, options, budget);
     }
+    first_difference(directions, |one, other| counterexample(one, other, options, budget))
+}
+
+fn first_difference(
+    directions: [(&OmegaAutomaton, &OmegaAutomaton, Side); 2],
+    counterexample: impl Fn(&OmegaAutomaton, &OmegaAutomaton) -> Result<Option<Lasso>, Stop>,
+) -> Result<Option<Difference>, Stop> {
     for (one, other, accepted_by) in directions {
-        if let Some(word) = counterexample(one, other, options, budget)? {
+        if let Some(word) = counterexample(one, other)? {
             return Ok(Some(Difference { word, accepted_by }));
         }
     }
@@ -137,15 +124,22 @@ fn is_for_the_dual(
         && right.graph.is_deterministic(&mut right.labels.clone())?)
 }
 
-/// The levels of such a right side are single states, among which antichains find nothing to drop.
-fn is_large_and_deterministic(
+/// A search would guess which set a run misses, where the dual only takes that set out. And among the
+/// single states of a large deterministic side, antichains find nothing to drop.
+fn is_worth_a_dual(
     left: &OmegaAutomaton,
     right: &OmegaAutomaton,
     options: &Options,
 ) -> Result<bool, Stop> {
+    let is_large = left.edge_count() + right.edge_count() > 4 * MANY_EDGES;
     Ok(options.algorithm == Algorithm::Auto
-        && left.edge_count() + right.edge_count() > 4 * MANY_EDGES
+        && (right.acceptance.set_count() > 1 || is_large)
         && right.graph.is_deterministic(&mut right.labels.clone())?)
+}
+
+/// The work after which a dual that is not needed is given up, since it takes the whole product.
+fn dual_work(left: &OmegaAutomaton, right: &OmegaAutomaton) -> u64 {
+    256 * (left.edge_count() + right.edge_count()) as u64
 }
 
 fn by_dual(

@@ -90,7 +90,8 @@ impl Regions {
     /// order of the vertices keep theirs; unmarked arcs never do, but within their own cycles.
     pub fn with_few_marks(&self, sets: usize, budget: &Budget) -> Result<Levels, Stop> {
         let folded = fold(&self.levels, budget)?;
-        // Ties follow a depth-first search, which gives a ring one mark.
+        // Ties follow the search for components. In all but huge ones it goes by depth, which gives a
+        // ring one mark.
         let blocks = folded.sccs(budget)?;
         let mut position = vec![StateId::default(); folded.state_count()];
         for (at, vertex) in blocks.ids().flat_map(|id| blocks.members(id)).enumerate() {

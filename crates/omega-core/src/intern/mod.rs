@@ -15,7 +15,7 @@ pub use names::Names;
 pub use table::{IdTable, Key};
 
 use crate::batch::BATCH;
-use crate::{Id, Rows, Stop};
+use crate::{Budget, Id, Rows, Stop};
 
 /// So many fit the cache.
 const FEW_SLICES: usize = 1 << 12;
@@ -56,6 +56,12 @@ impl<I: Id, T: Eq + Hash> Interner<I, T> {
             self.values.push(value);
         }
         Ok(id)
+    }
+
+    /// As [`IdTable::check_room`].
+    #[inline]
+    pub fn check_room(&self, more: usize, budget: &Budget) -> Result<(), Stop> {
+        self.table.check_room(more, budget)
     }
 
     /// The id of `value`, if it has one.

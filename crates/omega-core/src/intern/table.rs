@@ -11,7 +11,7 @@ use hugealloc::HugeAlloc;
 
 use crate::batch::prefetch;
 use crate::hash::BuildHasher;
-use crate::{Id, Stop};
+use crate::{Budget, Id, Stop};
 
 /// In huge pages once they are many, or most lookups would miss the TLB too.
 type Slots = allocator_api2::vec::Vec<u64, HugeAlloc>;
@@ -97,6 +97,13 @@ impl<I: Id> IdTable<I> {
             self.len += 1;
             Ok(id)
         })
+    }
+
+    /// Checks that the memory limit allows the growth that `more` ids may cause.
+    #[inline]
+    pub fn check_room(&self, more: usize, budget: &Budget) -> Result<(), Stop> {
+        let grows = 8 * (self.len + more) >= 5 * self.slots.len();
+        budget.reserve(if grows { 2 * size_of_val(&self.slots[..]) } else { 0 })
     }
 
     #[cold]

@@ -42,7 +42,7 @@ pub(super) const SMALL: usize = 1 << 14;
 /// edge. Before that, its share would hardly be enough to pass over the game.
 const OUTSIDER_WAITS: u64 = 128;
 
-/// A solver that takes no memory before its first turn.
+/// A solver that takes no memory before its first round.
 struct Entrant<'a> {
     method: Method,
     /// Its part of a round, in eighths.
