@@ -5,6 +5,7 @@ use omega_core::{Automaton, Budget, Explicit, Stop, Symbol};
 
 use crate::modulo::find_reordering;
 use crate::operands::Lazy;
+use crate::search::{Lockstep, Stride};
 use crate::{Answer, Checker, Inclusion, Side, Unknown};
 
 /// The automaton of one word.
@@ -70,14 +71,25 @@ pub fn include<L: Automaton, R: Automaton<Symbol = L::Symbol>>(
     budget: &Budget,
 ) -> Result<Answer<L::Symbol>, Stop> {
     let (mut search, mut work) = (Inclusion::new(&left, &right), FIRST_TURN);
-    let mut met = 0;
+    // It serves for as long as the right side has only one run on each word.
+    let (mut lockstep, mut met) = (Some(Lockstep::new(&left, &right)), 0);
     loop {
-        if let Some(word) = search.search_for(work, budget)? {
+        let end = budget.spent().saturating_add(work);
+        while let Some(product) = lockstep.as_mut().filter(|_| budget.spent() < end) {
+            match product.step(|_, _, _| {}, budget)? {
+                Stride::Running => {}
+                Stride::Answered(word) => return Ok(Answer::new(word, Side::Left, 0)),
+                Stride::Branched => lockstep = None,
+            }
+        }
+        if lockstep.is_none()
+            && let Some(word) = search.search_for(work, budget)?
+        {
             return Ok(Answer::new(word, Side::Left, 0));
         }
         work = work.saturating_mul(2);
         // While the search still meets new states at this rate, it is doing the exploring.
-        let is_exploring = 8 * search.states_met() > 9 * met;
+        let is_exploring = lockstep.is_some() || 8 * search.states_met() > 9 * met;
         met = search.states_met();
         let explore = |budget: &Budget| {
             let right = Explicit::explore(&right, budget)?;

@@ -12,7 +12,6 @@ use twins::without_twins;
 
 use crate::answer::Goals;
 use crate::operands::Direction::{Backward, Forward};
-use crate::search::Lockstep;
 use crate::{Answer, DEFAULT_MAX_BOUND, Independence, Nfa, Side, Unknown};
 
 /// The search that a [`Checker`] runs. All give the same verdict.
@@ -121,11 +120,7 @@ impl Checker {
         let (mut race, own) = (Race::new(goals), if is_plain { Plain } else { Modulo });
         match self.method {
             Method::Auto if is_plain => {
-                let mut start = 0;
-                if let Some(lockstep) = Lockstep::new([left, right], goals) {
-                    race.enter(lockstep, goals, Pace::FULL, budget);
-                    start = 2 * setup;
-                }
+                let start = if question.lockstep(&mut race) { 2 * setup } else { 0 };
                 let after = |delay, handicap| Pace { delay: start + delay, handicap };
                 question.antichains(&mut race, Forward, Plain, after(0, 1));
                 question.antichains(&mut race, Backward, Plain, after(2 * setup, 1));

@@ -1,12 +1,12 @@
 //! The searches on tables, as runners in a race. Each prepares itself on its first turn.
 
-use omega_core::{Budget, Stop, SymbolId};
+use omega_core::{Budget, Id, StateId, Stop, SymbolId};
 
 use super::race::{Pace, Race, Runner, Status};
 use crate::answer::Goals;
 use crate::modulo::{Bounded, Progress};
 use crate::operands::{Direction, Tables};
-use crate::search::{Congruence, Lockstep, Search, Step};
+use crate::search::{Congruence, Lockstep, Search, Step, Stride};
 use crate::{Answer, Checker, Nfa, Side, Unknown};
 
 /// Whether a search heeds the independence relation.
@@ -32,19 +32,33 @@ impl<'a> Question<'a> {
         reading: Reading,
         pace: Pace,
     ) {
-        let Self { checker, automata: [left, right], goals, budget } = *self;
-        for (side, automata) in [(Side::Left, [left, right]), (Side::Right, [right, left])] {
-            if goals.contains(side) {
-                let runner = Antichains {
-                    checker,
-                    automata,
-                    side,
-                    direction,
-                    stage: Stage::Unprepared(reading),
-                };
-                race.enter(runner, Goals::of(side), pace, budget);
+        let Self { checker, budget, .. } = *self;
+        for (side, automata) in self.inclusions() {
+            let stage = Stage::Unprepared(reading);
+            let runner = Antichains { checker, automata, side, direction, stage };
+            race.enter(runner, Goals::of(side), pace, budget);
+        }
+    }
+
+    /// Each goal, with the included automaton first.
+    fn inclusions(&self) -> impl Iterator<Item = (Side, [&'a Nfa; 2])> {
+        let [left, right] = self.automata;
+        let both = [(Side::Left, [left, right]), (Side::Right, [right, left])];
+        both.into_iter().filter(|(side, _)| self.goals.contains(*side))
+    }
+
+    /// Enters a search in lockstep for each goal that allows one, and tells whether all do.
+    pub fn lockstep(&self, race: &mut Race<'a>) -> bool {
+        let mut all = true;
+        for (side, [included, including]) in self.inclusions() {
+            if including.is_deterministic() {
+                let runner = InLockstep(Lockstep::new(included, including), side);
+                race.enter(runner, Goals::of(side), Pace::FULL, self.budget);
+            } else {
+                all = false;
             }
         }
+        all
     }
 
     /// Enters one search up to congruence for all goals.
@@ -134,7 +148,7 @@ impl Runner for Antichains<'_> {
     }
 
     fn report(&self) -> String {
-        let claim = if self.side == Side::Left { "left in right" } else { "right in left" };
+        let claim = claim(self.side);
         let direction = if self.direction == Direction::Forward { "forward" } else { "backward" };
         let progress = match &self.stage {
             Stage::Unprepared(_) => String::new(),
@@ -167,12 +181,27 @@ impl Runner for UpToCongruence<'_> {
     }
 }
 
-impl Runner for Lockstep<'_> {
+/// With the side that is to be included.
+struct InLockstep<'a>(Lockstep<&'a Nfa, &'a Nfa>, Side);
+
+impl Runner for InLockstep<'_> {
     fn step(&mut self, budget: &Budget) -> Result<Status, Unknown> {
-        Ok(Lockstep::step(self, budget)?.map_or(Status::Running, Status::Answered))
+        let fetch = |left: &&Nfa, right: &&Nfa, (one, other): &(StateId, Option<StateId>)| {
+            left.rows().fetch(one.index());
+            other.iter().for_each(|other| _ = right.rows().fetch(other.index()));
+        };
+        Ok(match self.0.step(fetch, budget)? {
+            Stride::Running => Status::Running,
+            Stride::Answered(word) => Status::Answered(Answer::new(word, self.1, 0)),
+            Stride::Branched => Status::Retired,
+        })
     }
 
     fn report(&self) -> String {
-        format!("lockstep, {} pairs", self.pair_count())
+        format!("{}, in lockstep, {} pairs", claim(self.1), self.0.pair_count())
     }
+}
+
+fn claim(side: Side) -> &'static str {
+    if side == Side::Left { "left in right" } else { "right in left" }
 }

@@ -1,116 +1,110 @@
-//! The search for automata that need no subsets: the product with a deterministic one, breadth first.
+//! The search where no subsets arise: the product with a deterministic right side, breadth first.
 
 use omega_core::batch::BATCH;
-use omega_core::{Automaton, Budget, Id, Interner, Key, StateId, Stop, SymbolId};
-use smallvec::SmallVec;
+use omega_core::{Automaton, Budget, Id, Interner, Key, Stop};
 
-use super::{Arrival, PairId, word_to};
-use crate::answer::Goals;
-use crate::{Answer, Nfa, Side};
+use super::{PairId, word_to};
 
-/// A state of each automaton, or `None` for one that has no run on the word.
-type Pair = [Option<StateId>; 2];
+/// The right state is `None` once the right side has no run on the word.
+type Pair<L, R> = (<L as Automaton>::State, Option<<R as Automaton>::State>);
+type Arrival<L> = Option<(PairId, <L as Automaton>::Symbol)>;
 
-pub(crate) struct Lockstep<'a> {
-    automata: [&'a Nfa; 2],
-    goals: Goals,
-    pairs: Interner<PairId, Packed>,
-    arrivals: Vec<Arrival>,
-    expanded: usize,
-    found: Vec<(Packed, Key, Arrival)>,
+/// How far a [`Lockstep`] has come.
+pub(crate) enum Stride<Y> {
+    Running,
+    /// With a shortest counterexample, if there is any.
+    Answered(Option<Vec<Y>>),
+    /// The right side has two runs on some word, so the search is of no use.
+    Branched,
 }
 
-/// A [`Pair`] in half the space.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Packed([u32; 2]);
-
-impl Packed {
-    fn new(pair: Pair) -> Self {
-        Self(pair.map(|state| state.map_or(u32::MAX, Id::raw)))
-    }
-
-    fn pair(self) -> Pair {
-        self.0.map(|raw| (raw != u32::MAX).then(|| StateId::from_raw(raw)))
-    }
+pub(crate) struct Lockstep<L: Automaton, R: Automaton> {
+    left: L,
+    right: R,
+    pairs: Interner<PairId, Pair<L, R>>,
+    arrivals: Vec<Arrival<L>>,
+    /// The number of pairs that are expanded, once it has begun.
+    expanded: Option<usize>,
+    found: Vec<(Key, Pair<L, R>, Arrival<L>)>,
+    symbols: Vec<L::Symbol>,
+    targets: (Vec<L::State>, Vec<R::State>),
 }
 
-impl<'a> Lockstep<'a> {
-    /// `None` unless each automaton that is to include the other is deterministic.
-    pub fn new(automata: [&'a Nfa; 2], goals: Goals) -> Option<Self> {
-        let [left, right] = automata;
-        let applies = (!goals.contains(Side::Left) || right.is_deterministic())
-            && (!goals.contains(Side::Right) || left.is_deterministic());
-        let (pairs, arrivals, found) = Default::default();
-        let mut search =
-            applies.then_some(Self { automata, goals, pairs, arrivals, expanded: 0, found })?;
-        search.offer(left.initial().iter().copied(), right.initial().iter().copied(), None);
-        Some(search)
+impl<L: Automaton, R: Automaton<Symbol = L::Symbol>> Lockstep<L, R> {
+    pub fn new(left: L, right: R) -> Self {
+        let (pairs, arrivals, expanded, found, symbols, targets) = Default::default();
+        Self { left, right, pairs, arrivals, expanded, found, symbols, targets }
     }
 
-    /// Queues the pairs of these states. A side that has none is `None` in them.
-    #[inline]
-    fn offer(
+    /// Deals with a batch of pairs. `fetch` hears of each a little before its turn.
+    pub fn step(
         &mut self,
-        left: impl ExactSizeIterator<Item = StateId> + Clone,
-        right: impl ExactSizeIterator<Item = StateId> + Clone,
-        arrival: Arrival,
-    ) {
-        let mut push = |pair| {
-            let pair = Packed::new(pair);
-            self.found.push((pair, self.pairs.key(&pair), arrival));
-        };
-        if right.len() == 0 && self.goals.contains(Side::Left) {
-            left.for_each(|one| push([Some(one), None]));
-        } else if left.len() == 0 && self.goals.contains(Side::Right) {
-            right.for_each(|other| push([None, Some(other)]));
-        } else {
-            left.for_each(|one| right.clone().for_each(|other| push([Some(one), Some(other)])));
-        }
+        fetch: impl Fn(&L, &R, &Pair<L, R>),
+        budget: &Budget,
+    ) -> Result<Stride<L::Symbol>, Stop> {
+        let stride =
+            if self.expand(fetch, budget)? { self.admit(budget)? } else { Stride::Branched };
+        self.left.status().and(self.right.status()).map(|()| stride)
     }
 
-    /// Deals with a batch of pairs, and gives the answer once there is one.
-    pub fn step(&mut self, budget: &Budget) -> Result<Option<Answer<SymbolId>>, Stop> {
-        let (automata, goals) = (self.automata, self.goals);
-        budget.spend(8 + 12 * self.found.len())?;
-        for (packed, key, arrival) in self.found.drain(..) {
-            let id = self.pairs.intern_keyed(key, packed)?;
+    /// Fills `found` with the next pairs, unless the right side branches.
+    fn expand(
+        &mut self,
+        fetch: impl Fn(&L, &R, &Pair<L, R>),
+        budget: &Budget,
+    ) -> Result<bool, Stop> {
+        let Self { left, right, pairs, expanded, found, symbols, targets, .. } = self;
+        let mut offer = |(lefts, rights): &mut (Vec<_>, Vec<_>), arrival: Arrival<L>| {
+            let other = rights.pop();
+            let pair = |one| (one, other.clone());
+            found.extend(lefts.drain(..).map(pair).map(|to| (pairs.key(&to), to, arrival.clone())));
+            rights.is_empty()
+        };
+        let Some(expanded) = expanded else {
+            *expanded = Some(0);
+            targets.1.extend(right.initial_states().take(2));
+            for state in left.initial_states() {
+                budget.spend(16)?;
+                targets.0.push(state);
+                budget.check_states(targets.0.len())?;
+            }
+            return Ok(offer(targets, None));
+        };
+        let batch = (*expanded..pairs.len()).take(BATCH).map(PairId::at);
+        batch.clone().for_each(|id| fetch(left, right, &pairs[id]));
+        for id in batch {
+            let (one, other) = &pairs[id];
+            left.symbols(one, symbols);
+            for symbol in symbols.drain(..) {
+                left.successors(one, &symbol, &mut targets.0);
+                other.iter().for_each(|other| right.successors(other, &symbol, &mut targets.1));
+                budget.spend(4 + 10 * targets.0.len())?;
+                if !offer(targets, Some((id, symbol))) {
+                    return Ok(false);
+                }
+            }
+            *expanded += 1;
+        }
+        Ok(true)
+    }
+
+    fn admit(&mut self, budget: &Budget) -> Result<Stride<L::Symbol>, Stop> {
+        budget.spend(8)?;
+        for (key, pair, arrival) in self.found.drain(..) {
+            let id = self.pairs.intern_keyed(key, pair)?;
             if id.index() < self.arrivals.len() {
                 continue;
             }
             self.arrivals.push(arrival);
             budget.check_states(self.arrivals.len())?;
-            let accepts = [0, 1].map(|side| {
-                packed.pair()[side].is_some_and(|state| automata[side].is_accepting(&state))
-            });
-            let side = if accepts[0] { Side::Left } else { Side::Right };
-            if accepts[0] != accepts[1] && goals.contains(side) {
-                let word = word_to(id, |pair| self.arrivals[pair.index()]);
-                return Ok(Some(Answer::new(Some(word), side, 0)));
+            let (one, other) = &self.pairs[id];
+            if self.left.is_accepting(one) && !other.iter().any(|q| self.right.is_accepting(q)) {
+                let word = word_to(id, |pair| self.arrivals[pair.index()].clone());
+                return Ok(Stride::Answered(Some(word)));
             }
         }
-        if self.expanded == self.pairs.len() {
-            return Ok(Some(Answer::new(None, Side::Left, 0)));
-        }
-        let waiting = (self.expanded..self.pairs.len()).take(BATCH).map(PairId::at);
-        let rows = waiting.map(|id| {
-            let pair = self.pairs[id].pair();
-            let row = |side: usize| pair[side].map(|q| automata[side].rows().fetch(q.index()));
-            (id, [0, 1].map(|side| row(side).unwrap_or_default()))
-        });
-        for (id, mut rows) in rows.collect::<SmallVec<[_; BATCH]>>() {
-            self.expanded += 1;
-            budget.spend(rows[0].len() + rows[1].len())?;
-            while let Some(symbol) = rows.iter().filter_map(|row| Some(row.first()?.0)).min() {
-                let [left, right] = rows.each_mut().map(|row| {
-                    let on_symbol;
-                    (on_symbol, *row) =
-                        row.split_at(row.iter().take_while(|edge| edge.0 == symbol).count());
-                    on_symbol.iter().map(|edge| edge.1)
-                });
-                self.offer(left, right, Some((id, symbol)));
-            }
-        }
-        Ok(None)
+        let is_done = self.expanded == Some(self.pairs.len());
+        Ok(if is_done { Stride::Answered(None) } else { Stride::Running })
     }
 
     /// The number of pairs met so far.

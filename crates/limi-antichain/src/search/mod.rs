@@ -6,7 +6,7 @@ mod lockstep;
 mod pairs;
 
 pub(crate) use congruence::Congruence;
-pub(crate) use lockstep::Lockstep;
+pub(crate) use lockstep::{Lockstep, Stride};
 use omega_core::{SymbolId, define_id};
 pub(crate) use pairs::{Fate, Search, Step, Visit};
 
@@ -17,7 +17,7 @@ define_id!(pub(crate) PairId, "pairs");
 type Arrival = Option<(PairId, SymbolId)>;
 
 /// The word that leads to `pair`.
-fn word_to(pair: PairId, arrival: impl Fn(PairId) -> Arrival) -> Vec<SymbolId> {
+fn word_to<Y>(pair: PairId, arrival: impl Fn(PairId) -> Option<(PairId, Y)>) -> Vec<Y> {
     let steps = std::iter::successors(arrival(pair), |&(parent, _)| arrival(parent));
     let mut word: Vec<_> = steps.map(|(_, symbol)| symbol).collect();
     word.reverse();

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use omega_automaton::{
-    Acceptance, Aligned, Alphabet, Buchi, Edge, Graph, Label, Labels, Lasso, Marks, OmegaAutomaton,
+    Acceptance, Aligned, Buchi, Edge, Graph, Label, Labels, Lasso, Marks, OmegaAutomaton,
 };
 use omega_core::{Budget, Id, StateId, Stop};
 
 use super::problem::Problem;
 use super::race::first_refuted;
-use super::{Algorithm, Options, Side, Word};
+use super::{Algorithm, Options, Side};
 use crate::deterministic::{MANY_EDGES, dualize};
 
 /// A word that just one of two automata accepts.
@@ -156,6 +156,7 @@ fn by_dual(
     Ok(witness.map(|witness| witness.word.shortest()))
 }
 
+/// A word of the left side alone or, with `both_ways`, of either side alone.
 fn search(
     left: &OmegaAutomaton,
     right: &OmegaAutomaton,
@@ -163,52 +164,20 @@ fn search(
     options: &Options,
     budget: &Budget,
 ) -> Result<Option<Difference>, Stop> {
-    let mut operands = Operands::new(left, right, budget)?;
-    let found = operands.differ(both_ways, options, budget)?;
-    let Some((accepted_by, word)) = found else { return Ok(None) };
-    let word = Lasso::choose(&operands.alphabet, &operands.labels, &word, budget)?.shortest();
-    Ok(Some(Difference { word, accepted_by }))
-}
-
-/// Two generalised Büchi graphs over one alphabet.
-pub(super) struct Operands {
-    pub alphabet: Alphabet,
-    pub labels: Labels,
-    graphs: [Buchi; 2],
-}
-
-impl Operands {
-    pub fn new(
-        left: &OmegaAutomaton,
-        right: &OmegaAutomaton,
-        budget: &Budget,
-    ) -> Result<Self, Stop> {
-        let convert = |automaton| match is_generalized_buchi(automaton) {
-            true => Ok(Cow::Borrowed(automaton)),
-            false => automaton.clone().into_generalized_buchi(budget).map(Cow::Owned),
-        };
-        let (one, other) = (convert(left)?, convert(right)?);
-        budget.enter("matching the alphabets");
-        let Aligned { alphabet, labels, left, right } = Aligned::new(&one, &other, budget)?;
-        let left = Buchi { graph: left, sets: one.acceptance.set_count() };
-        let right = Buchi { graph: right, sets: other.acceptance.set_count() };
-        Ok(Self { alphabet, labels, graphs: [left, right] })
-    }
-
-    /// A word of the left side alone or, with `both_ways`, of either side alone. Uses up the graphs.
-    pub fn differ(
-        &mut self,
-        both_ways: bool,
-        options: &Options,
-        budget: &Budget,
-    ) -> Result<Option<(Side, Word)>, Stop> {
-        let [left, right] = std::mem::take(&mut self.graphs);
-        let reverse =
-            both_ways.then(|| Problem::new(right.clone(), left.clone(), &mut self.labels, budget));
-        let problems =
-            [Problem::new(left, right, &mut self.labels, budget)].into_iter().chain(reverse);
-        let problems = problems.collect::<Result<_, _>>()?;
-        let refuted = first_refuted(problems, options, &mut self.labels, budget)?;
-        Ok(refuted.map(|(problem, word)| ([Side::Left, Side::Right][problem], word)))
-    }
+    let convert = |automaton| match is_generalized_buchi(automaton) {
+        true => Ok(Cow::Borrowed(automaton)),
+        false => automaton.clone().into_generalized_buchi(budget).map(Cow::Owned),
+    };
+    let (one, other) = (convert(left)?, convert(right)?);
+    budget.enter("matching the alphabets");
+    let Aligned { alphabet, mut labels, left, right } = Aligned::new(&one, &other, budget)?;
+    let left = Buchi { graph: left, sets: one.acceptance.set_count() };
+    let right = Buchi { graph: right, sets: other.acceptance.set_count() };
+    drop((one, other));
+    let reverse = both_ways.then(|| Problem::new(right.clone(), left.clone(), &mut labels, budget));
+    let problems = [Problem::new(left, right, &mut labels, budget)].into_iter().chain(reverse);
+    let refuted = first_refuted(problems.collect::<Result<_, _>>()?, options, &mut labels, budget)?;
+    let Some((problem, word)) = refuted else { return Ok(None) };
+    let word = Lasso::choose(&alphabet, &labels, &word, budget)?.shortest();
+    Ok(Some(Difference { word, accepted_by: [Side::Left, Side::Right][problem] }))
 }

@@ -4,15 +4,14 @@
 //! breadth first, go to the search for explicit automata, and the last part costs more than all
 //! before it. Between two parts a depth-first search looks for a lasso that lies deep.
 
-use omega_automaton::OmegaAutomaton;
+use omega_automaton::{Edge, OmegaAutomaton};
 use omega_core::buchi::{self, Run};
 use omega_core::{Automaton, Budget, Explicit, Lasso, State, Stop, Symbol};
 
-use super::Options;
-use super::explicit::Operands;
+use super::{Options, counterexample};
 use crate::{Complement, Method};
 
-/// The states of the first part, and the factor by which parts grow.
+/// The least states of the first part, and the factor by which parts grow.
 const FIRST_PART: usize = 1 << 10;
 const GROWTH: usize = 8;
 /// The work that the searches of a part that is not the last may take, for each of its states.
@@ -40,7 +39,9 @@ pub fn of_automata<L: Automaton>(
         let run = buchi::accepts(part, &word, budget)?.expect("the word is one of the part");
         Ok(Some(run.map(|(state, symbol)| (part.states()[*state].clone(), symbol.clone()))))
     };
-    let (mut limit, mut part) = (FIRST_PART, explore(FIRST_PART)?);
+    // A part as large as the right side costs no more than that did.
+    let mut limit = FIRST_PART.max(right.states().len());
+    let mut part = explore(limit)?;
     while part.states().len() > limit {
         // Exploring costs less than searching, and the last part but one would cost nearly as much
         // as the last. If there is no room for the next part, this one still gets its chance.
@@ -78,11 +79,10 @@ fn word_of<Y: Symbol>(
 ) -> Result<Option<Lasso<Y>>, Stop> {
     let one = OmegaAutomaton::from_explicit_unnamed(left, budget)?;
     let other = OmegaAutomaton::from_explicit_unnamed(right, budget)?;
-    let mut operands = Operands::new(&one, &other, budget)?;
-    let found = operands.differ(false, options, budget)?;
-    let symbol = |&label: &_| {
-        let first = operands.alphabet.symbols_in(label, &operands.labels)[0];
-        left.alphabet()[first].clone()
-    };
-    Ok(found.map(|(_, word)| word.map(symbol).shortest()))
+    let Some(word) = counterexample(&one, &other, options, budget)? else { return Ok(None) };
+    let OmegaAutomaton { alphabet, labels, graph, .. } = word.to_automaton();
+    let symbol = |edge: &Edge| left.alphabet()[alphabet.symbols_in(edge.label, &labels)[0]].clone();
+    let mut stem: Vec<_> = graph.edges.items().iter().map(symbol).collect();
+    let cycle = stem.split_off(word.letters().stem.len());
+    Ok(Some(Lasso { stem, cycle }))
 }
