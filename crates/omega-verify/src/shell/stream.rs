@@ -3,12 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use omega_core::Budget;
 
 use super::{Context, Failure};
 
 const UNPOISONED: &str = "no job panics";
+
+/// Sharing out jobs that are this quick costs more than it saves, so further threads then rest.
+const QUICK: Duration = Duration::from_micros(20);
+const REST: Duration = Duration::from_micros(500);
 
 impl Context {
     /// How many jobs may run at once. The lines of a log must not mix.
@@ -35,24 +40,35 @@ impl Context {
         }
         let (jobs, done) =
             (Mutex::new(jobs.enumerate()), Mutex::new((0, BTreeMap::new(), deliver)));
-        let work = || {
+        let work = |may_rest: bool| {
             let budget = self.budget.clone().with_threads(1);
             let next = || jobs.lock().expect(UNPOISONED).next();
+            let mut last = 0;
             while let Some((number, job)) = next() {
+                let started = Instant::now();
                 let result = job.and_then(|job| step(job, &budget));
-                let (due, waiting, deliver) = &mut *done.lock().expect(UNPOISONED);
+                // Unless another thread is taking jobs too, it is busy with a long one.
+                let has_company = number > std::mem::replace(&mut last, number) + 1;
+                let rests = may_rest && has_company && started.elapsed() < QUICK;
+                let mut done = done.lock().expect(UNPOISONED);
+                let (due, waiting, deliver) = &mut *done;
                 waiting.insert(number, result);
                 while let Some(result) = waiting.remove(due) {
                     result.and_then(&mut *deliver).unwrap_or_else(|failure| self.fail(&failure));
                     *due += 1;
                 }
+                drop(done);
+                if rests {
+                    thread::sleep(REST);
+                }
             }
         };
         thread::scope(|scope| {
             // As much stack as the main thread has. Where a thread is refused, fewer do the work.
-            let start = || thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work);
+            let start =
+                || thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, || work(true));
             (1..threads).for_each(|_| _ = start());
-            work();
+            work(false);
         });
         Ok(())
     }
