@@ -87,6 +87,34 @@ impl Graph {
         Ok(found)
     }
 
+    /// The states that `from` reaches without leaving `within`.
+    pub(super) fn forward(
+        &self,
+        from: StateId,
+        within: &FixedBitSet,
+        budget: &Budget,
+    ) -> Result<FixedBitSet, Stop> {
+        let (mut open, mut found) = (within.clone(), self.none());
+        found.insert(from.index());
+        let settle = |state: StateId, targets: &[StateId], _: &_| {
+            let is_found = found.contains(state.index());
+            if is_found {
+                targets.iter().for_each(|target| found.insert(target.index()));
+            }
+            is_found
+        };
+        if !self.sweep(&mut open, settle, budget)? {
+            let border = open.intersection(&found).map(StateId::at);
+            let targets = |state: StateId| {
+                self.successors(state).iter().copied().filter(|to| open.contains(to.index()))
+            };
+            let rest = reachable(self.state_count(), border, targets, budget)?;
+            found.extend(rest.into_iter().map(Id::index));
+        }
+        found.intersect_with(within);
+        Ok(found)
+    }
+
     /// The states with an infinite path in `within`: a state leaves when its last successor has.
     pub(super) fn infinite(
         &self,

@@ -1,4 +1,8 @@
 //! The strongly connected components that hold a fair cycle.
+//!
+//! A depth-first search misses the cache at every step. So large components are found as the states
+//! both before and after a pivot (Fleischer, Hendrickson and Pınar, "On identifying strongly connected
+//! components in parallel", 2000), and Tarjan's algorithm gets only what is left.
 
 use omega_core::graph::Sccs;
 use omega_core::set::FixedBitSet;
@@ -27,7 +31,21 @@ impl Graph {
         let mut verdicts = Verdicts { fairness, fair: self.none(), again: within.clone() };
         while !verdicts.again.is_clear() {
             let within = std::mem::replace(&mut verdicts.again, self.none());
-            self.judge_all(&self.infinite(&within, budget)?, &mut verdicts, budget)?;
+            let mut rest = self.infinite(&within, budget)?;
+            while let Some(pivot) = rest.maximum() {
+                let (before, mut goal) = (rest.count_ones(..), self.none());
+                goal.insert(pivot);
+                let above = self.backward(&rest, &goal, budget)?;
+                let component = self.forward(StateId::at(pivot), &above, budget)?;
+                let is_inside = |state: StateId| component.contains(state.index());
+                self.judge(|| members(&component), is_inside, &mut verdicts, budget)?;
+                rest.difference_with(&component);
+                // Each round must take a share of both the graph and the rest, or time is not linear.
+                if component.count_ones(..) < (before / 4).max(self.state_count() / 64) {
+                    break;
+                }
+            }
+            self.judge_all(&rest, &mut verdicts, budget)?;
         }
         Ok(verdicts.fair)
     }
