@@ -21,6 +21,7 @@ use std::ops::Not;
 
 use omega_core::hash::HashMap;
 use omega_core::set::FixedBitSet;
+use omega_core::{Id, Interner, define_id};
 
 pub(crate) use check::{Claim, Property};
 #[cfg(feature = "ltl")]
@@ -30,6 +31,8 @@ pub(crate) use solver::Solver;
 pub(crate) use system::{Domain, Role, Rule, System, Task, Valuation, VariableId};
 #[cfg(feature = "ltl")]
 pub(crate) use tester::{Tense, Way};
+
+define_id!(GateId, "gates");
 
 /// The output of a gate, or its negation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,15 +107,16 @@ impl Gate {
 /// Gates, each after its operands.
 #[derive(Clone)]
 pub(crate) struct Circuit {
-    gates: Vec<Gate>,
+    gates: Interner<GateId, Gate>,
     /// For each gate, whether it depends on the next state.
     looks_ahead: Vec<bool>,
-    known: HashMap<Gate, Wire>,
 }
 
 impl Default for Circuit {
     fn default() -> Self {
-        Self { gates: vec![Gate::False], looks_ahead: vec![false], known: HashMap::default() }
+        let mut circuit = Self { gates: Interner::default(), looks_ahead: Vec::new() };
+        circuit.add(Gate::False);
+        circuit
     }
 }
 
@@ -122,19 +126,19 @@ impl Circuit {
     }
 
     pub fn gate(&self, index: usize) -> Gate {
-        self.gates[index]
+        self.gates[GateId::at(index)]
     }
 
     fn add(&mut self, gate: Gate) -> Wire {
-        *self.known.entry(gate).or_insert_with(|| {
-            self.gates.push(gate);
+        let index = self.gates.intern(gate).expect("readers limit the gates").index();
+        if index == self.looks_ahead.len() {
             self.looks_ahead.push(match gate {
                 Gate::False => false,
                 Gate::Leaf(leaf) => leaf.next,
                 Gate::Mux(operands) => operands.iter().any(|wire| self.looks_ahead[wire.gate()]),
             });
-            Wire(u32::try_from(2 * (self.gates.len() - 1)).expect("readers limit the gates"))
-        })
+        }
+        Wire(u32::try_from(2 * index).expect("readers limit the gates"))
     }
 
     pub fn leaf(&mut self, leaf: Leaf) -> Wire {
@@ -229,7 +233,7 @@ impl Circuit {
                 return self.large_cone(cone.into_iter().chain(pending).chain([gate]).collect());
             } else if cone.last() != Some(&gate) {
                 cone.push(gate);
-                pending.extend(self.gates[gate].operands().into_iter().flatten().map(Wire::gate));
+                pending.extend(self.gate(gate).operands().into_iter().flatten().map(Wire::gate));
             }
         }
         cone.reverse();
@@ -241,7 +245,7 @@ impl Circuit {
         let mut seen = FixedBitSet::with_capacity(self.len());
         while let Some(gate) = pending.pop() {
             if !seen.put(gate) {
-                pending.extend(self.gates[gate].operands().into_iter().flatten().map(Wire::gate));
+                pending.extend(self.gate(gate).operands().into_iter().flatten().map(Wire::gate));
             }
         }
         seen.ones().collect()
@@ -250,7 +254,7 @@ impl Circuit {
     /// The leaves that `roots` depend on.
     pub fn support(&self, roots: impl IntoIterator<Item = Wire>) -> Vec<Leaf> {
         let leaf =
-            |gate: usize| if let Gate::Leaf(leaf) = self.gates[gate] { Some(leaf) } else { None };
+            |gate: usize| if let Gate::Leaf(leaf) = self.gate(gate) { Some(leaf) } else { None };
         self.cone(roots).into_iter().filter_map(leaf).collect()
     }
 
@@ -266,7 +270,7 @@ impl Circuit {
             changed.get(&wire.gate()).map_or(wire, |new| new.negated_if(wire.is_negated()))
         };
         for gate in self.cone(roots.iter().map(|root| **root)) {
-            let new = match self.gates[gate] {
+            let new = match self.gate(gate) {
                 Gate::False => None,
                 Gate::Leaf(leaf) => replace(self, leaf),
                 Gate::Mux(old) => {
@@ -289,7 +293,7 @@ impl Circuit {
         let (mut pending, mut conjuncts): (Vec<_>, _) = (roots.into_iter().collect(), Vec::new());
         let mut seen = omega_core::hash::HashSet::default();
         while let Some(wire) = pending.pop() {
-            match self.gates[wire.gate()] {
+            match self.gate(wire.gate()) {
                 _ if wire == Wire::TRUE || !seen.insert(wire) => {}
                 Gate::Mux([a, b, Wire::FALSE]) if !wire.is_negated() => pending.extend([a, b]),
                 _ => conjuncts.push(wire),
@@ -309,7 +313,7 @@ impl Circuit {
             // An equivalence stays whole.
             let is_worthwhile =
                 |&[_, then, otherwise]: &[Wire; 3]| splits > 0 && ahead(wire) && then != !otherwise;
-            let operands = self.gates[wire.gate()].operands().filter(is_worthwhile);
+            let operands = self.gate(wire.gate()).operands().filter(is_worthwhile);
             splits = splits.saturating_sub(1);
             match (operands, wire.is_negated()) {
                 (Some([a, b, Wire::FALSE]), false) => pending.extend([(guard, a), (guard, b)]),
