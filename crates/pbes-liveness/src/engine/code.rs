@@ -12,6 +12,9 @@ use crate::data::{Arguments, Op, Term, Terms, deeper};
 
 /// Up to here, trying each value is quicker than solving for those that matter.
 const FEW_CANDIDATES: u64 = 1 << 13;
+/// The most values that a quantifier over data tries in full, which takes minutes. Of more, it tries
+/// only the first [`MAX_CASES`], for one that decides.
+const MAX_CANDIDATES: u64 = 1 << 32;
 
 /// What code cannot do by itself. `None` means that the run is over.
 pub(crate) trait Host {
@@ -23,6 +26,7 @@ pub(crate) trait Host {
     fn spend(&mut self, work: usize) -> Option<()>;
     /// The term of an integer that is not small.
     fn large(&mut self, number: i64) -> Option<Term>;
+    fn give_up(&mut self, stop: Stop) -> Option<Term>;
 
     #[inline]
     fn integer(&mut self, number: i64) -> Option<Term> {
@@ -66,6 +70,11 @@ impl Host for Engine<'_> {
         let term = self.data.terms.integer(number.into());
         self.noted(term)
     }
+
+    #[cold]
+    fn give_up(&mut self, stop: Stop) -> Option<Term> {
+        self.noted(Err(stop))
+    }
 }
 
 /// An engine that only remembers, with a thread's own budget.
@@ -92,6 +101,10 @@ impl Host for Frozen<'_> {
     }
 
     fn large(&mut self, _: i64) -> Option<Term> {
+        None
+    }
+
+    fn give_up(&mut self, _: Stop) -> Option<Term> {
         None
     }
 }
@@ -309,7 +322,13 @@ impl Code {
                     return each.symbolic.value(frame, host);
                 };
                 let mut junction = Junction::new(each.op.junction());
+                let is_endless = values.count(host.terms()) > MAX_CANDIDATES;
+                let mut tries = 0..if is_endless { MAX_CASES as u64 } else { MAX_CANDIDATES };
                 while let Some(value) = values.next(host)? {
+                    if tries.next().is_none() {
+                        let of = "values of one quantifier";
+                        return host.give_up(Stop::Capacity { of, limit: MAX_CANDIDATES });
+                    }
                     frame[each.slot] = value;
                     let value = each.body.value(frame, host)?;
                     if junction.add(value, host)? {

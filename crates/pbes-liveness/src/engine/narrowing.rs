@@ -17,11 +17,22 @@ pub(super) const MARK: Op = Op::Call(u32::MAX);
 pub(super) const MAX_CASES: usize = 1 << 22;
 /// The total size of the cases that may be split without an end in sight.
 const SEARCH: usize = 1 << 21;
+/// The steps of a bisection before it asks whether it can end, and in all if it cannot.
+const FIRST_STEPS: usize = 1 << 10;
+const FUTILE_STEPS: usize = 1 << 17;
 /// Beyond this, a body must not depend on a number if its cases are to be finitely many.
 const FAR: i128 = 1 << 60;
 
 /// What a body is while an integer lies in a range, or `None` if that was not found out.
 pub(super) type Piece = (RangeInclusive<i128>, Option<Term>);
+
+/// What came of the search for cases that are sure to bring the end nearer.
+enum Split {
+    Cases(Vec<Term>),
+    /// A number has more than [`MAX_CASES`].
+    TooMany,
+    Unsure,
+}
 
 impl Engine<'_> {
     /// What `body` is while the integer `variable` lies in a range, if that is one thing.
@@ -91,6 +102,52 @@ impl Engine<'_> {
             ranges.extend([(middle + 1, high), (low, middle)]);
         }
         Ok(Some(cases))
+    }
+
+    /// Like [`at_ranges`](Self::at_ranges), with as many steps as can lead to an end.
+    fn at_all_ranges(
+        &mut self,
+        variable: VariableId,
+        body: Term,
+        deciding: Term,
+    ) -> Result<Option<Vec<Piece>>, Stop> {
+        let pieces = self.at_ranges(variable, body, Some(deciding), FIRST_STEPS)?;
+        let left = pieces.iter().flatten().filter(|(_, case)| case.is_none());
+        let left = Vec::from_iter(left.map(|(range, _)| (*range.start(), *range.end())));
+        if left.is_empty() {
+            return Ok(pieces);
+        }
+        let steps =
+            if self.varies_widely(variable, body, left)? { FUTILE_STEPS } else { MAX_CASES };
+        self.at_ranges(variable, body, Some(deciding), steps)
+    }
+
+    /// Whether `body` depends on `variable` all over a part of `ranges` that is too wide to split.
+    /// It takes samples, so it can only serve to give up early.
+    fn varies_widely(
+        &mut self,
+        variable: VariableId,
+        body: Term,
+        mut ranges: Vec<(i128, i128)>,
+    ) -> Result<bool, Stop> {
+        const SAMPLES: i128 = 13;
+        for _ in 0..FIRST_STEPS {
+            let Some((low, high)) = ranges.pop() else { break };
+            if high - low < 4 * MAX_CASES as i128
+                || self.within(variable, body, low, high)?.is_some()
+            {
+                continue;
+            }
+            let mut varies = true;
+            for at in (0..SAMPLES).map(|sample| low + (high - low) / SAMPLES * sample) {
+                varies = varies && self.within(variable, body, at, at + 4)?.is_none();
+            }
+            if varies {
+                return Ok(true);
+            }
+            ranges.extend([(low, low.midpoint(high)), (low.midpoint(high) + 1, high)]);
+        }
+        Ok(false)
     }
 
     /// The cases of a real that is only compared with constants: at them, between and beyond.
@@ -167,28 +224,28 @@ impl Engine<'_> {
         shapes.into_iter().map(|shape| self.replace(body, variable, shape)).collect()
     }
 
-    /// Cases of `body` that are sure to bring the end nearer.
-    fn split(&mut self, op: Op, body: Term) -> Result<Option<Vec<Term>>, Stop> {
+    fn split(&mut self, op: Op, body: Term) -> Result<Split, Stop> {
         let (free, (head, mut operands)) =
             (self.data.terms.free(body).to_vec(), self.data.terms.parts(body));
         if head == op.junction() {
-            return Ok(Some(operands.into_vec()));
+            return Ok(Split::Cases(operands.into_vec()));
         }
         for &variable in &free {
             if let Some(points) = self.points(variable, body, op == Op::Exists) {
-                return self.at_points(op, variable, body, &points).map(Some);
+                return self.at_points(op, variable, body, &points).map(Split::Cases);
             }
         }
+        let mut outcome = Split::Unsure;
         for &variable in &free {
             if let Some(cases) = self.at_values(variable, body, 1 << 8)? {
-                return Ok(Some(cases));
-            } else if let Some(pieces) =
-                self.at_ranges(variable, body, Some(op.absorbing()), MAX_CASES)?
-                && let Some(cases) = pieces.into_iter().map(|(_, case)| case).collect()
-            {
-                return Ok(Some(cases));
+                return Ok(Split::Cases(cases));
+            } else if let Some(pieces) = self.at_all_ranges(variable, body, op.absorbing())? {
+                match pieces.into_iter().map(|(_, case)| case).collect() {
+                    Some(cases) => return Ok(Split::Cases(cases)),
+                    None => outcome = Split::TooMany,
+                }
             } else if let Some(cases) = self.at_thresholds(variable, body)? {
-                return Ok(Some(cases));
+                return Ok(Split::Cases(cases));
             }
         }
         // An inner quantifier of the same kind may hold the bound that an outer variable lacks.
@@ -203,9 +260,9 @@ impl Engine<'_> {
             let old = self.data.variable(bound[0]).clone();
             let new = self.fresh(&old.name, old.sort)?;
             operands[at] = self.replace(inner, bound[0], new)?;
-            return Ok(Some(vec![self.make(op.junction().dual(), &operands)?]));
+            return Ok(Split::Cases(vec![self.make(op.junction().dual(), &operands)?]));
         }
-        Ok(None)
+        Ok(outcome)
     }
 
     /// Quantifies over all free variables of `body`, or gives up.
@@ -232,8 +289,9 @@ impl Engine<'_> {
                 return Ok(None);
             }
             let cases = match self.split(op, body)? {
-                Some(cases) => cases,
-                None => {
+                Split::Cases(cases) => cases,
+                Split::TooMany => return Ok(None),
+                Split::Unsure => {
                     let is_number = |&v: &VariableId| self.data.variable(v).sort.level().is_some();
                     let mut free = self.data.terms.free(body).iter().copied();
                     let variable =

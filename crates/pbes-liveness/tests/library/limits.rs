@@ -54,6 +54,29 @@ fn long_ranges_are_run_through_or_bisected() {
 }
 
 #[test]
+fn a_range_that_cannot_be_run_through_is_given_up_after_a_short_search() {
+    let outcome = |body: &str| {
+        let text = format!(
+            "pbes nu X(m: Nat) = val(m * m mod 4 != 2) && forall n: Nat. {body}; init X(0);"
+        );
+        let solved = solve(&read(&text), &Options::default(), &budget().with_allowance(1 << 28));
+        solved.map(|solved| solved.verdict()).map_err(|failure| failure.to_string())
+    };
+    let below = "val(n < exp(10, 18))";
+    for (body, cause) in [
+        (format!("{below} => val(n * n mod 4 != 2)"), "values of one quantifier"),
+        (format!("{below} => X(n)"), "cannot eliminate the quantifier"),
+        (format!("{below} && val(n > exp(10, 17)) => X(n)"), "cannot eliminate the quantifier"),
+    ] {
+        let failure = outcome(&body).unwrap_err();
+        assert!(failure.contains(cause), "{body}: {failure}");
+    }
+    assert_eq!(outcome(&format!("{below} => val(n mod 99991 != 99990)")), Ok(false));
+    assert_eq!(outcome(&format!("{below} => X(n) && val(n mod 9973 != 9972)")), Ok(false));
+    assert_eq!(outcome(&format!("{below} => X(if(n < 3000, n, 0))")), Ok(true));
+}
+
+#[test]
 fn summands_of_processes_that_synchronise_are_not_multiplied_out() {
     let each = |part: &dyn Fn(usize) -> String, glue| Vec::from_iter((0..24).map(part)).join(glue);
     let text = format!(
