@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::parallel::spawn;
 use crate::{Budget, Stop};
 
 /// The work within which the favourite wins at once, before any thread starts.
@@ -41,7 +42,7 @@ pub fn contest<T: Send>(
         let (threads, others) = (budget.threads(), || lanes[1..].iter());
         std::thread::scope(|scope| {
             let aside = || contest.take_turns(others().collect(), 1);
-            if threads == 1 || std::thread::Builder::new().spawn_scoped(scope, aside).is_err() {
+            if threads == 1 || spawn(scope, aside).is_none() {
                 first.extend(others());
             }
             contest.take_turns(first, threads - 1);

@@ -8,7 +8,7 @@
 //! | write a picture | [`draw`] |
 //! | write an algorithm of your own | [`Id`], [`Interner`], [`Rows`], [`graph`], [`relation`], [`antichain`], [`label`], [`set`] |
 //!
-//! Nothing here knows a file format, and nothing recurses on its input.
+//! Nothing here knows a file format, and no input overflows the stack.
 
 pub mod antichain;
 mod automaton;
@@ -31,6 +31,7 @@ pub mod relation;
 mod rows;
 pub mod set;
 mod side;
+pub mod stack;
 pub mod syntax;
 
 pub use automaton::{Automaton, State, Symbol};

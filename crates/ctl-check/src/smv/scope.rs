@@ -346,7 +346,7 @@ impl<'s> Compiler<'_, 's> {
             return Err(self.program.too_deep(at));
         }
         self.depth += 1;
-        let result = stacker::maybe_grow(1 << 17, 1 << 22, || work(self));
+        let result = omega_core::stack::deeper(|| work(self));
         self.depth -= 1;
         result
     }

@@ -6,6 +6,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use omega_core::parallel::spawn;
 use omega_core::{Budget, SymbolId};
 
 use crate::answer::Goals;
@@ -111,9 +112,7 @@ impl<'a> Race<'a> {
         if take_turns(&race, THREADS_FROM) {
             std::thread::scope(|scope| {
                 for _ in 1..budget.threads().min(lanes) {
-                    // A thread that cannot be had is only missed for its speed.
-                    _ = std::thread::Builder::new()
-                        .spawn_scoped(scope, || take_turns(&race, u64::MAX));
+                    spawn(scope, || take_turns(&race, u64::MAX));
                 }
                 take_turns(&race, u64::MAX);
             });

@@ -36,9 +36,9 @@ fn below<B>(
     if count > TruthTable::PROPOSITIONS {
         let last = Proposition::at(count - 1);
         let (low, high) = automaton.labels.cofactors(label, last);
-        below(automaton, low, count - 1, holding, visit)?;
+        last.descend(|| below(automaton, low, count - 1, holding, visit))?;
         holding.push(last);
-        below(automaton, high, count - 1, holding, visit)?;
+        last.descend(|| below(automaton, high, count - 1, holding, visit))?;
         holding.truncate(chosen);
     } else if let Shape::Table(table) = automaton.labels.shape(label) {
         for letter in table.letters().take_while(|letter| letter >> count == 0) {

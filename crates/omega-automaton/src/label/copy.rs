@@ -26,7 +26,8 @@ impl Copies {
         let copy = match from.shape(label) {
             Shape::Table(table) => to.table(table)?,
             Shape::Decision(top, low, high) => {
-                let (low, high) = (self.copy(low, from, to)?, self.copy(high, from, to)?);
+                let mut copy = |half| top.descend(|| self.copy(half, from, to));
+                let (low, high) = (copy(low)?, copy(high)?);
                 to.decision(top, low, high)?
             }
         };

@@ -123,12 +123,12 @@ impl<'a> Covers<'a> {
         }
         let Node { proposition, parts: [low, high, rest], .. } = self.nodes[cover.0 as usize];
         if rest != Cover::FALSE {
-            self.products(rest, visit);
+            proposition.descend(|| self.products(rest, visit));
         }
         for (part, value) in [(low, false), (high, true)] {
             if part != Cover::FALSE {
                 self.path.push((proposition, value));
-                self.products(part, visit);
+                proposition.descend(|| self.products(part, visit));
                 self.path.pop();
             }
         }
@@ -165,7 +165,7 @@ impl<'a> Covers<'a> {
         } else {
             self.budget.spend(64)?;
             let found = match self.scratch.top(lower).max(self.scratch.top(upper)) {
-                Some(top) => self.split(top, lower, upper, limit)?,
+                Some(top) => top.descend(|| self.split(top, lower, upper, limit))?,
                 None => Some(self.between_leaves(lower, upper)?),
             };
             let Some(found) = found else { return Ok(None) };

@@ -88,7 +88,6 @@ impl<'a> Import<'a> {
         Ok(graph)
     }
 
-    /// Recurses once for each proposition, as the operations on labels do.
     fn label(&mut self, label: Label) -> Result<Label, Stop> {
         self.budget.spend(2)?;
         if let Some(known) = self.known[label.index()] {
@@ -104,7 +103,8 @@ impl<'a> Import<'a> {
             }
             (_, Shape::Table(table)) => self.table(table, TruthTable::PROPOSITIONS)?,
             (_, Shape::Decision(proposition, low, high)) => {
-                let (low, high) = (self.label(low)?, self.label(high)?);
+                let mut import = |half| proposition.descend(|| self.label(half));
+                let (low, high) = (import(low)?, import(high)?);
                 self.decide(proposition, low, high)?
             }
         };

@@ -6,3 +6,4 @@ mod inclusion;
 mod oracle;
 mod own_types;
 mod properties;
+mod stack;

@@ -92,7 +92,8 @@ impl Splitter<'_> {
                 half.extend((rest != Label::FALSE).then_some((position, rest)));
             }
         }
-        let (low, high) = (self.split(&halves[0])?, self.split(&halves[1])?);
+        let low = top.descend(|| self.split(&halves[0]))?;
+        let high = top.descend(|| self.split(&halves[1]))?;
         let lows = self.solutions[low.index()]
             .iter()
             .map(|&(class, letters)| (class, letters, Label::FALSE));

@@ -5,8 +5,9 @@
 //! ordered binary decision diagram. A general BDD manager would cost more to start than most
 //! automata cost to complement; this store starts empty, and is cloned for each thread.
 //!
-//! Operations recurse once for each proposition, which [`MAX_PROPOSITIONS`] bounds.
+//! Operations recurse once for each proposition, through [`Proposition::descend`].
 
+use crate::stack::deeper;
 use crate::{Id, Interner, Stop, define_id};
 
 use super::TruthTable;
@@ -27,6 +28,16 @@ define_id!(
     pub Proposition, "propositions"
 );
 define_id!(Entry, "labels");
+
+impl Proposition {
+    /// Runs the part of a recursion over labels that lies below this proposition, with stack to spare.
+    #[inline]
+    pub fn descend<T>(self, below: impl FnOnce() -> T) -> T {
+        /// So many levels fit the room that any caller has.
+        const SHALLOW: usize = 64;
+        if self.index() < SHALLOW { below() } else { deeper(below) }
+    }
+}
 
 /// A set of letters. It has a meaning only in the [`Labels`] that issued it, and in later clones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -231,7 +242,8 @@ impl Labels {
             }
         }
         if let (Some(top), [lows, highs]) = (shared_top, sides) {
-            let (low, high) = (self.union(lows)?, self.union(highs)?);
+            let low = top.descend(|| self.union(lows))?;
+            let high = top.descend(|| self.union(highs))?;
             let letters = self.decision(top, low, high)?;
             decisions = self.or(decisions, letters)?;
         }
@@ -368,7 +380,7 @@ impl Labels {
         let top = one_top.max(other_top).expect("one of the labels is a decision");
         let ((one_low, one_high), (other_low, other_high)) =
             (self.cofactors(one, top), self.cofactors(other, top));
-        let descend = |store: &mut Self| {
+        let by_halves = |store: &mut Self| {
             let low = store.apply(operator, one_low, other_low)?;
             let high = store.apply(operator, one_high, other_high)?;
             store.decision(top, low, high)
@@ -379,7 +391,7 @@ impl Labels {
         };
         // A literal ends the recursion at once, which is cheaper than a look into a large cache.
         if halves.iter().all(|&half| half == Label::FALSE || half == Label::TRUE) {
-            return descend(self);
+            return top.descend(|| by_halves(self));
         }
         // The operand that is split is walked in about the order of its nodes, and so is the cache.
         let key = u64::from(kept.0) << 3 | (operator as u64) << 1 | u64::from(one == kept);
@@ -396,7 +408,7 @@ impl Labels {
         {
             self.cache = vec![None; (4 * self.cache.len()).max(256)];
         }
-        let result = descend(self)?;
+        let result = top.descend(|| by_halves(self))?;
         let slot = slot(self.cache.len());
         self.cache[slot] = Some((operator, one, other, result));
         Ok(result)

@@ -1,10 +1,10 @@
 //! From text to a game.
 
+use omega_core::parallel::both;
 use omega_core::{Budget, Id, ReadError, Source, StateId};
 
 use super::cursor::Cursor;
 use crate::{Game, GameBuilder};
-use omega_core::parallel::both;
 
 /// A text of so many bytes repays a second thread.
 const LARGE: usize = 1 << 19;

@@ -3,6 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use omega_core::parallel::both;
 use omega_core::{Budget, Stop};
 
 use super::arena::{Arena, Board};
@@ -10,7 +11,6 @@ use super::promotion::Promotion;
 use super::tangles::TangleLearning;
 use super::zielonka::Zielonka;
 use crate::Method;
-use omega_core::parallel::both;
 
 /// An algorithm that can be paused.
 pub(super) trait Solver<'a>: Send {

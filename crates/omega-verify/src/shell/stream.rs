@@ -6,6 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use omega_core::Budget;
+use omega_core::parallel::spawn;
 
 use super::{Context, Failure};
 
@@ -64,10 +65,7 @@ impl Context {
             }
         };
         thread::scope(|scope| {
-            // As much stack as the main thread has. Where a thread is refused, fewer do the work.
-            let start =
-                || thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, || work(true));
-            (1..threads).for_each(|_| _ = start());
+            (1..threads).for_each(|_| _ = spawn(scope, || work(true)));
             work(false);
         });
         Ok(())

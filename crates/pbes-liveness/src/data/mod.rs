@@ -12,6 +12,7 @@ use std::sync::Arc;
 use omega_core::hash::HashSet;
 use omega_core::{Id, Stop, define_id};
 
+pub(crate) use omega_core::stack::deeper;
 pub(crate) use op::{Kind, Op};
 pub(crate) use sort::{Declared, Level, Sort, SortId, Sorts};
 pub use term::Term;
@@ -30,12 +31,6 @@ pub(crate) fn order(a: &Number, b: &Number) -> std::cmp::Ordering {
 
 /// The largest term that is walked as a tree to find its sort. Sharing can make that exponential.
 const MAX_WALK: usize = 1 << 12;
-
-/// Runs one level of a recursion over terms, on a new piece of stack if need be.
-#[inline]
-pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, level)
-}
 
 /// A constructor, a map, or a `glob` variable.
 #[derive(Clone, Debug)]

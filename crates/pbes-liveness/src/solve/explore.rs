@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use omega_core::parallel::{join, spawn};
 use omega_core::{Id, Rows, SliceInterner, StateId, Stop};
 use omega_parity::{Game, GameBuilder, Player};
 
@@ -147,16 +148,11 @@ impl<'b> Explorer<'b> {
         let mut parts = batch.clone().step_by(size).map(|start| start..batch.end.min(start + size));
         let first = parts.next().expect("a batch is not empty");
         std::thread::scope(|scope| {
-            let spawn = |part: Range<usize>| {
-                (part.len(), std::thread::Builder::new().spawn_scoped(scope, || self.share(part)))
-            };
-            let others = Vec::from_iter(parts.map(spawn));
+            let start = |part: Range<usize>| (part.len(), spawn(scope, || self.share(part)));
+            let others = Vec::from_iter(parts.map(start));
             let first = self.share(first);
-            let others = others.into_iter().map(|(count, thread)| match thread {
-                Ok(thread) => {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }
-                Err(_) => (Expansion::default(), vec![None; count]),
+            let others = others.into_iter().map(|(count, thread)| {
+                thread.map_or_else(|| (Expansion::default(), vec![None; count]), join)
             });
             [first].into_iter().chain(others).collect()
         })

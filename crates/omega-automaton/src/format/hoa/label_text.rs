@@ -98,8 +98,9 @@ impl Speller<'_> {
         }
         let mut text = Vec::new();
         if let Shape::Decision(top, low, high) = self.automaton.labels.shape(label) {
-            text.text("!").id(top).text("&@n").number(self.define(low)?);
-            text.text(" | ").id(top).text("&@n").number(self.define(high)?);
+            let mut define = |half| top.descend(|| self.define(half));
+            text.text("!").id(top).text("&@n").number(define(low)?);
+            text.text(" | ").id(top).text("&@n").number(define(high)?);
         } else {
             self.formula(label, &mut text)?;
         }
