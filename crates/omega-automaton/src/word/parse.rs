@@ -2,7 +2,7 @@
 
 use logos::Logos;
 use omega_core::hash::HashMap;
-use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens, quoted};
+use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens, quoted, unquoted};
 use omega_core::{Budget, Id, ReadError, Source, SymbolId};
 
 use super::Lasso;
@@ -75,16 +75,6 @@ impl Lasso {
         let (labels, spellings) = Default::default();
         Reader { tokens: Tokens::new(source), budget, alphabet, labels, spellings }.word()
     }
-}
-
-fn unquoted(text: &str) -> String {
-    let Some(inner) = text.strip_prefix('"') else { return text.to_owned() };
-    let (mut characters, mut name) = (inner[..inner.len() - 1].chars().peekable(), String::new());
-    while let Some(character) = characters.next() {
-        let escaped = characters.next_if(|next| character == '\\' && matches!(next, '"' | '\\'));
-        name.push(escaped.unwrap_or(character));
-    }
-    name
 }
 
 struct Reader<'a> {

@@ -146,3 +146,24 @@ fn nesting_costs_no_call_stack() {
     let text = with_body(1, &format!("State: 0 [{label}] 0")).replace("Inf(0)", &condition);
     assert!(printed_labels(&parse(&text).to_string()).eq(["0"]));
 }
+
+#[test]
+fn a_quoted_name_means_the_same_in_a_word_and_in_hoa() {
+    use omega_automaton::{AlphabetKind, Budget, Lasso, Source};
+
+    let budget = Budget::unlimited();
+    for name in [r#""a\b""#, r#""a\\b""#, r#""\"\\""#] {
+        let always = parse(&format!(
+            "HOA: v1 Start: 0 AP: 1 {name} Acceptance: 0 t --BODY-- State: 0 [0] 0 --END--"
+        ));
+        for (sign, expected) in [("", true), ("!", false)] {
+            let text = format!("cycle{{{sign}{name}}}");
+            let word = Lasso::parse(&Source::new("", &text), AlphabetKind::Propositions, &budget);
+            assert_eq!(
+                always.accepts(&word.unwrap(), &budget).unwrap().is_some(),
+                expected,
+                "{text}"
+            );
+        }
+    }
+}
