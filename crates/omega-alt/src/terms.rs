@@ -58,7 +58,7 @@ impl Terms {
         for (label, set) in self.iter() {
             budget.spend(other.len() * (12 + self.width))?;
             for (other_label, other_set) in other.iter() {
-                let label = labels.and(label, other_label)?;
+                let label = labels.charging(budget, |labels| labels.and(label, other_label))?;
                 if label != Label::FALSE {
                     both.labels.push(label);
                     both.sets.extend(set.iter().zip(other_set).map(|(one, other)| one | other));

@@ -82,12 +82,15 @@ impl Graph {
 
     /// Whether no word has two runs.
     pub fn is_deterministic(&self, labels: &mut Labels) -> Result<bool, Stop> {
+        if self.initial.len() > 1 {
+            return Ok(false);
+        }
         for edges in self.edges.iter() {
             if !labels.are_disjoint(edges.iter().map(|edge| edge.label))? {
                 return Ok(false);
             }
         }
-        Ok(self.initial.len() <= 1)
+        Ok(true)
     }
 
     /// For each state, the source of each edge that leads to it.

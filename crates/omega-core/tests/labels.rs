@@ -71,3 +71,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_question_builds_no_label() -> Result<(), Stop> {
+    let mut labels = Labels::default();
+    // Each says that two vectors are equal. Their conjunction has 4^PAIRS nodes.
+    const PAIRS: usize = 10;
+    let mut equal = |offset: usize| {
+        (0..PAIRS).try_fold(Label::TRUE, |all, at| {
+            let pair = [0, 2 * PAIRS].map(|side| Proposition::at(8 + offset + 2 * at + side));
+            let [on, off] = [true, false].map(|value| labels.cube(&mut pair.map(|p| (p, value))));
+            let same = labels.or(on?, off?)?;
+            labels.and(all, same)
+        })
+    };
+    let (one, other) = (equal(0)?, equal(1)?);
+    let before = labels.index_bound();
+    assert!(labels.intersects(one, other)? && !labels.implies(one, other)?);
+    assert_eq!(labels.index_bound(), before);
+    Ok(())
+}

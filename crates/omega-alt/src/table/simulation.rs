@@ -104,10 +104,11 @@ impl<S> Table<S> {
                 work += 4 * given.len();
                 self.branches[at].iter().all(is_given)
             });
-            let before = labels.work();
-            let covered = labels.union(answering.map(|at| self.moves.items()[at]))?;
-            let is_answered = covered != Label::FALSE && labels.implies(label, covered)?;
-            budget.spend(work + moves.len() + labels.work() - before)?;
+            let is_answered = labels.charging(budget, |labels| {
+                let covered = labels.union(answering.map(|at| self.moves.items()[at]))?;
+                Ok(covered != Label::FALSE && labels.implies(label, covered)?)
+            })?;
+            budget.spend(work + moves.len())?;
             if !is_answered {
                 return Ok(false);
             }

@@ -36,16 +36,20 @@ impl OmegaAutomaton {
         let universe = self.alphabet.universe(&mut labels)?;
         let (mut complete, mut branches) = (!graph.initial.is_empty(), Vec::new());
         for row in graph.edges.iter() {
-            let (mut covered, mut overlap) = (Label::FALSE, false);
-            for edge in row {
+            let (mut missing, mut overlap) = (universe, false);
+            for (at, edge) in row.iter().enumerate() {
                 budget.spend(32)?;
-                overlap = overlap || labels.intersects(covered, edge.label)?;
-                if overlap && !complete {
-                    break;
-                }
-                covered = labels.or(covered, edge.label)?;
+                labels.charging(budget, |labels| {
+                    overlap = overlap || !labels.implies(edge.label, missing)?;
+                    if at + 1 == row.len() {
+                        complete = complete && labels.implies(missing, edge.label)?;
+                    } else if complete || !overlap {
+                        missing = labels.minus(missing, edge.label)?;
+                    }
+                    Ok(())
+                })?;
             }
-            complete &= covered == universe;
+            complete &= !row.is_empty() || universe == Label::FALSE;
             branches.push(overlap);
         }
 

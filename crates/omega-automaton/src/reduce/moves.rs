@@ -68,10 +68,8 @@ impl Moves {
             for (answering, &(other_letters, other_marks)) in kinds.iter().enumerate() {
                 let covers = match (letters, other_letters) {
                     (Letters::Whole(label), Letters::Whole(other)) => {
-                        let before = labels.work();
-                        let implies = labels.implies(label, other)?;
-                        budget.spend(16 + labels.work() - before)?;
-                        implies
+                        budget.spend(16)?;
+                        labels.charging(budget, |labels| labels.implies(label, other))?
                     }
                     _ => letters == other_letters,
                 };

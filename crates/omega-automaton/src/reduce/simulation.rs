@@ -128,12 +128,13 @@ fn prune_quotient(
     for edges in quotient.edges.iter() {
         budget.spend(4 + edges.len() * edges.len())?;
         for edge in edges {
-            let before = labels.work();
             let bigger =
                 edges.iter().filter(|other| dominates(other, edge) && !dominates(edge, other));
-            let covered = labels.union(bigger.map(|other| other.label))?;
-            row.push(Edge { label: labels.minus(edge.label, covered)?, ..*edge });
-            budget.spend(labels.work() - before)?;
+            let label = labels.charging(budget, |labels| {
+                let covered = labels.union(bigger.map(|other| other.label))?;
+                labels.minus(edge.label, covered)
+            })?;
+            row.push(Edge { label, ..*edge });
         }
         pruned.push_state(&mut row, labels)?;
     }

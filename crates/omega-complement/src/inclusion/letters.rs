@@ -78,7 +78,7 @@ impl MinimalClasses {
             // The letters that avoid each guard that they can, and all that meet those that remain.
             let (mut class, mut no_better) = (rest, rest);
             for &guard in &split[1..] {
-                match labels.minus(class, guard)? {
+                match labels.charging(budget, |labels| labels.minus(class, guard))? {
                     Label::FALSE => {
                         met.push(guard);
                         no_better = labels.and(no_better, guard)?;

@@ -155,7 +155,7 @@ impl Steps {
             for edge in powerset.input().graph.out(state) {
                 let known = &mut row[right_labels.position(edge.label)];
                 if known.is_none() {
-                    *known = Some(overlap(label, edge.label, labels)?);
+                    *known = Some(labels.charging(budget, |it| overlap(label, edge.label, it))?);
                     work += 8;
                 }
                 split.extend((*known == Some(Overlap::Some)).then_some(edge.label));

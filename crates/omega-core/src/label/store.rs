@@ -8,7 +8,7 @@
 //! Operations recurse once for each proposition, through [`Proposition::descend`].
 
 use crate::stack::deeper;
-use crate::{Id, Interner, Stop, define_id};
+use crate::{Budget, Id, Interner, Stop, define_id};
 
 use super::TruthTable;
 use super::decisions::Decisions;
@@ -76,6 +76,16 @@ enum Operator {
     And,
     Or,
     Minus,
+    /// Whether `And` would give a letter. It builds nothing, and gives a constant.
+    Meets,
+    /// The same for `Minus`.
+    Exceeds,
+}
+
+impl Operator {
+    fn is_question(self) -> bool {
+        matches!(self, Self::Meets | Self::Exceeds)
+    }
 }
 
 /// Issues labels, and computes with them.
@@ -124,10 +134,22 @@ impl Labels {
         self.capacity = (bound / 2).min(MAX_ENTRIES);
     }
 
-    /// The steps that operations on decisions have taken so far, for [`Budget::spend`](crate::Budget::spend).
+    /// The steps that operations on decisions have taken so far, for [`Budget::spend`].
     #[inline]
     pub fn work(&self) -> usize {
         self.misses.saturating_mul(16)
+    }
+
+    /// Runs some operations, and spends their [`work`](Self::work).
+    #[inline]
+    pub fn charging<T>(
+        &mut self,
+        budget: &Budget,
+        operations: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let before = self.work();
+        let result = operations(self)?;
+        budget.spend(self.work() - before).map(|()| result)
     }
 
     /// The top of `label`.
@@ -256,7 +278,7 @@ impl Labels {
     pub fn intersects(&mut self, one: Label, other: Label) -> Result<bool, Stop> {
         match (self.shape(one), self.shape(other)) {
             (Shape::Table(one), Shape::Table(other)) => Ok(one & other != TruthTable::FALSE),
-            _ => Ok(self.and(one, other)? != Label::FALSE),
+            _ => Ok(self.apply(Operator::Meets, one, other)? == Label::TRUE),
         }
     }
 
@@ -286,7 +308,7 @@ impl Labels {
     pub fn implies(&mut self, one: Label, other: Label) -> Result<bool, Stop> {
         match (self.shape(one), self.shape(other)) {
             (Shape::Table(one), Shape::Table(other)) => Ok(one & !other == TruthTable::FALSE),
-            _ => Ok(self.minus(one, other)? == Label::FALSE),
+            _ => Ok(self.apply(Operator::Exceeds, one, other)? == Label::FALSE),
         }
     }
 
@@ -353,28 +375,36 @@ impl Labels {
 
     #[inline]
     fn apply(&mut self, operator: Operator, one: Label, other: Label) -> Result<Label, Stop> {
-        use Operator::{And, Minus, Or};
+        use Operator::{And, Exceeds, Meets, Minus, Or};
         match (operator, one, other) {
             (And | Or, ..) if one == other => Ok(one),
-            (Minus, ..) if one == other => Ok(Label::FALSE),
-            (And | Minus, Label::FALSE, _) | (And, _, Label::FALSE) | (Minus, _, Label::TRUE) => {
-                Ok(Label::FALSE)
-            }
-            (Or, Label::TRUE, _) | (Or, _, Label::TRUE) => Ok(Label::TRUE),
+            (Minus | Exceeds, ..) if one == other => Ok(Label::FALSE),
+            (And | Minus | Meets | Exceeds, Label::FALSE, _)
+            | (And | Meets, _, Label::FALSE)
+            | (Minus | Exceeds, _, Label::TRUE) => Ok(Label::FALSE),
+            (Meets, ..) if one == other => Ok(Label::TRUE),
+            (Or | Meets | Exceeds, Label::TRUE, _)
+            | (Or | Meets, _, Label::TRUE)
+            | (Exceeds, _, Label::FALSE) => Ok(Label::TRUE),
             (And, Label::TRUE, kept) | (Or, Label::FALSE, kept) => Ok(kept),
             (And, kept, Label::TRUE) | (Or | Minus, kept, Label::FALSE) => Ok(kept),
-            (Minus, ..) => self.compute(operator, one, other),
-            (And | Or, ..) => self.compute(operator, one.min(other), one.max(other)),
+            (Minus | Exceeds, ..) => self.compute(operator, one, other),
+            (And | Or | Meets, ..) => self.compute(operator, one.min(other), one.max(other)),
         }
     }
 
     fn compute(&mut self, operator: Operator, one: Label, other: Label) -> Result<Label, Stop> {
         if let (Shape::Table(one), Shape::Table(other)) = (self.shape(one), self.shape(other)) {
-            return self.table(match operator {
-                Operator::And => one & other,
+            let table = match operator {
+                Operator::And | Operator::Meets => one & other,
                 Operator::Or => one | other,
-                Operator::Minus => one & !other,
-            });
+                Operator::Minus | Operator::Exceeds => one & !other,
+            };
+            return match table {
+                _ if !operator.is_question() => self.table(table),
+                TruthTable::FALSE => Ok(Label::FALSE),
+                _ => Ok(Label::TRUE),
+            };
         }
         let (one_top, other_top) = (self.top(one), self.top(other));
         let top = one_top.max(other_top).expect("one of the labels is a decision");
@@ -382,8 +412,11 @@ impl Labels {
             (self.cofactors(one, top), self.cofactors(other, top));
         let by_halves = |store: &mut Self| {
             let low = store.apply(operator, one_low, other_low)?;
+            if operator.is_question() && low == Label::TRUE {
+                return Ok(low);
+            }
             let high = store.apply(operator, one_high, other_high)?;
-            store.decision(top, low, high)
+            if operator.is_question() { Ok(high) } else { store.decision(top, low, high) }
         };
         let (split, kept, halves) = match one_top < other_top {
             true => (other, one, [other_low, other_high]),
@@ -394,7 +427,7 @@ impl Labels {
             return top.descend(|| by_halves(self));
         }
         // The operand that is split is walked in about the order of its nodes, and so is the cache.
-        let key = u64::from(kept.0) << 3 | (operator as u64) << 1 | u64::from(one == kept);
+        let key = u64::from(kept.0) << 4 | (operator as u64) << 1 | u64::from(one == kept);
         let key = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize;
         let slot = |slots: usize| key.wrapping_add(split.index() >> 1) & slots.wrapping_sub(1);
         if let Some(&Some((o, a, b, result))) = self.cache.get(slot(self.cache.len()))
