@@ -85,7 +85,7 @@ impl Terms {
                 if !is_deterministic {
                     budget.spend(smaller)?;
                     let subsets =
-                        minimal.iter().take(smaller).filter(|term| is_subset(term.1, set));
+                        minimal.iter().take(smaller).filter(|term| set::is_subset(term.1, set));
                     let covered = labels.union(subsets.map(|term| term.0))?;
                     label = labels.minus(label, covered)?;
                 }
@@ -97,16 +97,6 @@ impl Terms {
         }
         Ok(minimal)
     }
-}
-
-fn is_subset(set: &[u64], other: &[u64]) -> bool {
-    set.iter().zip(other).all(|(word, other)| word & !other == 0)
-}
-
-/// Adds the members of `more` to `set`.
-#[inline]
-fn include(set: &mut [u64], more: &[u64]) {
-    set.iter_mut().zip(more).for_each(|(word, more)| *word |= more);
 }
 
 /// A preorder of implication between obligations, to close sets with and to undo that.
@@ -148,7 +138,7 @@ impl Implications {
     #[inline]
     pub fn insert(&self, set: &mut [u64], obligation: usize) {
         match &self.0 {
-            Some(tables) => include(set, tables.implied.row(obligation)),
+            Some(tables) => set::include(set, tables.implied.row(obligation)),
             None => set::insert(set, obligation),
         }
     }
@@ -157,7 +147,7 @@ impl Implications {
     pub fn generators(&self, set: &[u64]) -> Vec<usize> {
         let Some(Tables { strictly, .. }) = &self.0 else { return set::members(set).collect() };
         let mut implied = vec![0; set.len()];
-        set::members(set).for_each(|member| include(&mut implied, strictly.row(member)));
+        set::members(set).for_each(|member| set::include(&mut implied, strictly.row(member)));
         set::members(set).filter(|&member| !set::contains(&implied, member)).collect()
     }
 }

@@ -29,6 +29,18 @@ pub fn remove(set: &mut [u64], member: usize) {
     set[member / 64] &= !(1 << (member % 64));
 }
 
+/// Adds the members of `more` to `set`.
+#[inline]
+pub fn include(set: &mut [u64], more: &[u64]) {
+    set.iter_mut().zip(more).for_each(|(word, more)| *word |= more);
+}
+
+/// Whether every member of `set` is in `other`, which is as wide.
+#[inline]
+pub fn is_subset(set: &[u64], other: &[u64]) -> bool {
+    set.iter().zip(other).all(|(word, other)| word & !other == 0)
+}
+
 /// The number of members.
 #[inline]
 pub fn count(set: &[u64]) -> usize {

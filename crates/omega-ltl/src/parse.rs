@@ -6,7 +6,9 @@ use std::str::FromStr;
 use logos::Logos;
 use omega_automaton::label::{MAX_PROPOSITIONS, Proposition};
 use omega_core::hash::IndexSet;
-use omega_core::syntax::{Associativity, Grammar, Operand, Parser, Tokens, unquoted};
+use omega_core::syntax::{
+    Associativity, Grammar, Operand, Parser, Tokens, lines, offset, unquoted,
+};
 use omega_core::{Budget, Id, ReadError, Source};
 
 use crate::{Binary, Formula, Node, NodeId, Unary};
@@ -303,11 +305,9 @@ pub fn read_lines<'a>(
     source: &'a Source<'a>,
     budget: &'a Budget,
 ) -> impl Iterator<Item = Result<(&'a str, Formula), ReadError>> {
-    let mut end = 0;
-    source.text().split_inclusive(['\n', '\r']).filter_map(move |line| {
-        end += line.len();
+    lines(source.text()).filter_map(move |line| {
         let line = line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        let start = end - line.len();
+        let start = offset(line, source.text());
         let relocate = |error| match error {
             ReadError::Input(fault) => {
                 source.error(start + fault.span.start..start + fault.span.end, fault.cause)
@@ -315,6 +315,6 @@ pub fn read_lines<'a>(
             stop => stop,
         };
         let read = || Formula::parse(&Source::new("", line), budget).map_err(relocate);
-        (!line.is_empty() && !line.starts_with('#')).then(|| Ok((line.trim_end(), read()?)))
+        (!line.is_empty() && !line.starts_with('#')).then(|| Ok((line, read()?)))
     })
 }

@@ -75,11 +75,7 @@ impl Sample {
                 }
             }
             for variable in set::members(&support) {
-                self.meets
-                    .row_mut(variable)
-                    .iter_mut()
-                    .zip(&support)
-                    .for_each(|(row, word)| *row |= word);
+                set::include(self.meets.row_mut(variable), &support);
             }
         }
     }

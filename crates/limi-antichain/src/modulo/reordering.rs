@@ -3,6 +3,7 @@
 //! Equal symbols never swap, so what has been read of the word is a count for each symbol. The
 //! search goes depth first through pairs of a state and such counts, nearest to the given order first.
 
+use omega_core::graph::retrace;
 use omega_core::hash::IndexMap;
 use omega_core::{Budget, Id, SliceInterner, StateId, Stop, SymbolId, define_id};
 
@@ -46,10 +47,7 @@ pub(crate) fn find_reordering(
             continue;
         }
         if left_to_read == 0 {
-            let steps = std::iter::successors(met[at], |&(before, _)| met[before]);
-            let mut reordering: Vec<_> = steps.map(|(_, symbol)| symbol).collect();
-            reordering.reverse();
-            return Ok(Some(reordering));
+            return Ok(Some(retrace(met[at], |before| met[before])));
         }
         let next = |letter: usize| positions[letter].get(counts[letter]).copied();
         let edges = operands.right_edges(state, budget)?;

@@ -3,16 +3,13 @@
 //! Source: Abdulla, Chen, Holík, Mayr and Vojnar, "When simulation meets antichains", TACAS 2010.
 //! A set keeps only its greatest states, and is closed downwards for the subsumption test.
 
-use omega_core::relation::{self, Move, MoveKind, Partition, Preorder};
+use omega_core::relation::{self, Move, Partition, Preorder};
 use omega_core::set::{self, BitMatrix};
-use omega_core::{Budget, Id, Rows, StateId, Stop, SymbolId};
+use omega_core::{Budget, Id, Rows, StateId, Stop};
 
 use super::Trimmed;
-use crate::nfa::{self, Edge};
+use crate::nfa;
 use crate::sparse::{self, Chunk};
-
-/// The relation takes a bit for each pair of states: 128 MiB at this many.
-const MAX_STATES: usize = 1 << 15;
 
 pub(super) struct Simulation {
     /// On the right states, followed by the left ones.
@@ -31,7 +28,7 @@ impl Simulation {
     pub fn least_cost(left: &Trimmed, right: &Trimmed) -> Option<u64> {
         let states = left.len() + right.len();
         let edges = left.edges.items().len() + right.edges.items().len();
-        (states <= MAX_STATES).then(|| (states * states / 16 + 32 * edges) as u64)
+        (states <= Preorder::MAX_STATES).then(|| (states * states / 16 + 32 * edges) as u64)
     }
 
     pub fn new(left: &Trimmed, right: &Trimmed, budget: &Budget) -> Result<Self, Stop> {
@@ -122,7 +119,7 @@ impl Simulation {
         for chunk in set {
             for state in chunk.within(&self.dominant).members() {
                 let row = self.below.row(state.index());
-                self.scratch.iter_mut().zip(row).for_each(|(word, lower)| *word |= lower);
+                set::include(&mut self.scratch, row);
                 *work += 1 + row.len() / 8;
             }
         }
@@ -132,19 +129,12 @@ impl Simulation {
 
 /// The greatest simulation in which no left state simulates a right one.
 fn preorder(left: &Trimmed, right: &Trimmed, budget: &Budget) -> Result<Preorder, Stop> {
-    let (mut moves, mut row) = (Rows::default(), Vec::<Edge>::new());
-    let group = |symbol: SymbolId| MoveKind::at(symbol.index() / 64);
+    let (mut moves, mut row) = (Rows::default(), Vec::new());
     for edges in right.shifted(0).chain(left.shifted(right.len())) {
         row.clear();
-        row.extend(edges);
+        row.extend(edges.map(|(on, to)| (to, on.index())));
         budget.spend(4 + 4 * row.len())?;
-        row.sort_unstable_by_key(|&(on, to)| (to, on));
-        let parallel = row.chunk_by(|a, b| a.1 == b.1 && group(a.0) == group(b.0));
-        moves.push_row(parallel.map(|same| Move {
-            state: same[0].1,
-            kind: group(same[0].0),
-            letters: same.iter().fold(0, |all, edge| all | 1 << (edge.0.index() % 64)),
-        }));
+        moves.push_row(Move::pack(&mut row));
     }
     // A state simulates only those that are no nearer to acceptance.
     let keys = [(false, right), (true, left)].into_iter().flat_map(|(is_left, automaton)| {

@@ -18,8 +18,5 @@ type Arrival = Option<(PairId, SymbolId)>;
 
 /// The word that leads to `pair`.
 fn word_to<Y>(pair: PairId, arrival: impl Fn(PairId) -> Option<(PairId, Y)>) -> Vec<Y> {
-    let steps = std::iter::successors(arrival(pair), |&(parent, _)| arrival(parent));
-    let mut word: Vec<_> = steps.map(|(_, symbol)| symbol).collect();
-    word.reverse();
-    word
+    omega_core::graph::retrace(arrival(pair), arrival)
 }

@@ -5,18 +5,14 @@
 //! follow every run with the image of the left stacks. Two maps are tried: equal names, and equal
 //! colours under a refinement that looks at how a stack symbol is pushed and popped.
 
-use omega_core::hash::HashMap;
-use omega_core::relation::{Move, MoveKind, Partition, Preorder, simulation};
+use omega_core::relation::{Move, Partition, Preorder, simulation};
 use omega_core::{Budget, Id, Interner, Rows, StateId, Stop};
 
 use crate::{Mvpa, StackSymbolId, Table};
 
-/// The relation takes a bit for each pair of states.
-const MAX_STATES: usize = 1 << 15;
-
 /// Both tables are reduced, and have one alphabet.
 pub(super) fn proves(left: &Table, right: &Table, budget: &Budget) -> Result<bool, Stop> {
-    if left.state_count() + right.state_count() > MAX_STATES {
+    if left.state_count() + right.state_count() > Preorder::MAX_STATES {
         return Ok(false);
     }
     let both = left.beside(right, budget)?;
@@ -57,20 +53,14 @@ fn simulate(
     budget: &Budget,
 ) -> Result<Preorder, Stop> {
     let (mut labels, mut moves) = (Interner::<StateId, _>::default(), Rows::default());
-    let mut masks = HashMap::<(MoveKind, StateId), u64>::default();
+    let mut row = Vec::new();
     for source in table.states() {
         budget.spend(16 * table.edges(source).len())?;
+        row.clear();
         for edge in table.edges(source) {
-            let label = labels.intern((edge.symbol, edge.top.map(&image)))?.index();
-            *masks.entry((MoveKind::at(label / 64), edge.target)).or_default() |= 1 << (label % 64);
+            row.push((edge.target, labels.intern((edge.symbol, edge.top.map(&image)))?.index()));
         }
-        let mut row: Vec<_> = std::mem::take(&mut masks).into_iter().collect();
-        row.sort_unstable();
-        moves.push_row(row.into_iter().map(|((kind, state), letters)| Move {
-            state,
-            kind,
-            letters,
-        }));
+        moves.push_row(Move::pack(&mut row));
     }
     let accepting = Partition::by_key(table.states().map(|state| table.is_accepting(&state)))?;
     let blocks = accepting.blocks();

@@ -9,7 +9,7 @@ use omega_core::hash::IndexMap;
 use omega_core::{Budget, Id, StateId, Stop, SymbolId, set};
 
 use super::summaries::{Form, ItemId, Summaries};
-use super::tensor::{is_subset, read, signature, with_bits};
+use super::tensor::{read, signature, with_bits};
 use crate::{Answer, Bound, MAX_WITNESS, Mvpa, StackId, Table};
 
 /// The most bits in a set of interfaces.
@@ -112,7 +112,7 @@ impl Choices {
             .insert(
                 signature,
                 choice,
-                |few, many| is_subset(&few.allowed, &many.allowed),
+                |few, many| set::is_subset(&few.allowed, &many.allowed),
                 drop,
                 budget,
             )

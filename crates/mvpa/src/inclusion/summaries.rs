@@ -12,7 +12,7 @@ use omega_core::antichain::Antichain;
 use omega_core::hash::IndexMap;
 use omega_core::{Budget, Id, SliceInterner, StateId, Stop, SymbolId, define_id, set};
 
-use super::tensor::{compose, is_subset, signature, with_bits, zeros};
+use super::tensor::{compose, signature, with_bits, zeros};
 use crate::{Kind, MAX_WITNESS, Mvpa, StackId, StackSymbolId, Table, Transition};
 
 define_id!(pub(super) ItemId, "summaries");
@@ -181,14 +181,15 @@ impl<'a> Summaries<'a> {
         for known in
             stronger.into_iter().chain([form]).filter_map(|form| minimal.get(&(form, trace)))
         {
-            if known.find_below(signature, |item| is_subset(of(item), set), budget)?.is_some() {
+            if known.find_below(signature, |item| set::is_subset(of(item), set), budget)?.is_some()
+            {
                 return Ok(());
             }
         }
         let (known, mut evicted) = (minimal.entry((form, trace)).or_default(), Vec::new());
         known.remove_above(
             signature,
-            |item| is_subset(set, of(item)),
+            |item| set::is_subset(set, of(item)),
             |it| evicted.push(it),
             budget,
         )?;

@@ -48,10 +48,6 @@ pub(super) fn compose(
     work
 }
 
-pub(super) fn is_subset(few: &[u64], many: &[u64]) -> bool {
-    few.iter().zip(many).all(|(few, many)| few & !many == 0)
-}
-
 /// Sets of few states are dense, and folding would fill their signatures.
 pub(super) fn signature(bits: &[u64], states: usize) -> Signature {
     let stride = bits.len().div_ceil(4);

@@ -48,9 +48,7 @@ pub(super) fn analyse(program: &mut Program, budget: &Budget) -> Result<(), Stop
             for (at, successors) in body.clone().zip(&successors).rev() {
                 live.fill(0);
                 for next in successors.iter().flatten() {
-                    live.iter_mut()
-                        .zip(&statements[next.index()].live)
-                        .for_each(|(all, one)| *all |= one);
+                    set::include(&mut live, &statements[next.index()].live);
                 }
                 let (statement, mut work) = (&mut statements[at], 8 + 2 * words);
                 statement.action.writes().and_then(local).inspect(|&it| set::remove(&mut live, it));

@@ -11,6 +11,7 @@ use omega_core::{Budget, Stop};
 
 use super::cycles::{Agenda, Cycles, EdgeId, Region};
 use super::formula::Formula;
+use super::regions::{Holders, is_subset, positions, without};
 use crate::acceptance::Term;
 
 /// A region in which every cycle that meets all of `goals` is accepting.
@@ -153,11 +154,7 @@ fn prune(
 ) -> Result<Vec<Layer>, Stop> {
     layers.sort_by_key(|layer| (std::cmp::Reverse(layer.region.len()), layer.goals.len()));
     let mut kept: Vec<Layer> = Vec::new();
-    // For the first edge of each layer, some kept layers that have it.
-    let mut firsts: Vec<_> = layers.iter().map(|layer| layer.region[0]).collect();
-    firsts.sort_unstable();
-    firsts.dedup();
-    let mut holders = vec![Vec::new(); firsts.len()];
+    let mut holders = Holders::new(layers.iter().map(|layer| &layer.region), RIVALS);
     let mut safe_in = IndexMap::<Region, Vec<EdgeId>>::default();
     for mut layer in layers {
         budget.spend(32 * layer.region.len())?;
@@ -167,7 +164,7 @@ fn prune(
             is_subset(&layer.region, region)
                 && goals.iter().all(|goal| own().any(|own| is_subset(own, goal)))
         };
-        if holders[firsts.partition_point(|&id| id < layer.region[0])].iter().any(covers) {
+        if holders.of(&layer.region).iter().any(covers) {
             continue;
         }
         if !layer.goals.is_empty() && !safe_in.contains_key(&layer.region) {
@@ -182,36 +179,8 @@ fn prune(
         }
         layer.goals.retain(|goal| goal.len() < layer.region.len());
         layer.goals.dedup();
-        for position in positions(&layer.region, &firsts).flatten() {
-            let holders = &mut holders[position];
-            holders.extend((holders.len() < RIVALS).then_some(kept.len()));
-        }
+        holders.add(&layer.region, kept.len());
         kept.push(layer);
     }
     Ok(kept)
-}
-
-/// Where each edge of `part` is in `whole`. Both are sorted, so each search gallops on from the last.
-pub(super) fn positions(
-    part: &[EdgeId],
-    whole: &[EdgeId],
-) -> impl Iterator<Item = Option<usize>> + Clone {
-    let mut from = 0;
-    part.iter().map(move |id| {
-        let mut stride = 1;
-        while whole.get(from + stride).is_some_and(|later| later <= id) {
-            (from, stride) = (from + stride, 2 * stride);
-        }
-        Some(from + whole[from..whole.len().min(from + stride)].binary_search(id).ok()?)
-    })
-}
-
-pub(super) fn is_subset(part: &[EdgeId], whole: &[EdgeId]) -> bool {
-    part.len() <= whole.len() && positions(part, whole).all(|position| position.is_some())
-}
-
-/// The edges of `whole` that are not in its subset `part`.
-fn without(whole: &[EdgeId], part: &[EdgeId]) -> Vec<EdgeId> {
-    let mut part = part.iter().peekable();
-    whole.iter().copied().filter(|id| part.next_if_eq(&id).is_none()).collect()
 }

@@ -8,6 +8,7 @@ mod formula;
 mod layers;
 mod product;
 mod properties;
+mod regions;
 mod state_based;
 mod to_buchi;
 mod to_parity;

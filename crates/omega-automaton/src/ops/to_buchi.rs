@@ -7,7 +7,8 @@ use omega_core::{Budget, Id, Interner, Rows, StateId, Stop};
 
 use super::cycles::{Cycles, EdgeId};
 use super::formula::Formula;
-use super::layers::{Layer, cover, positions};
+use super::layers::{Layer, cover};
+use super::regions::positions;
 use crate::acceptance::{MarkTable, SetId};
 use crate::{Acceptance, Buchi, Edge, Graph, Labels, Marks, OmegaAutomaton};
 

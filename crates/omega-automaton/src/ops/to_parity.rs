@@ -6,12 +6,11 @@
 //! A run stands at a leaf, and goes round the children of the deepest node that holds its edge.
 //! Cost: exponential in the number of sets at worst, as is the result.
 
-use omega_core::hash::HashMap;
 use omega_core::{Budget, Id, Interner, StateId, Stop, define_id};
 
 use super::cycles::{Cycles, EdgeId, Region};
 use super::formula::Formula;
-use super::layers::is_subset;
+use super::regions::{Holders, is_subset};
 use crate::acceptance::MarkTable;
 use crate::{Acceptance, Edge, Graph, Marks};
 
@@ -169,17 +168,13 @@ fn greatest(
         }
     }
     all.sort_by_key(|found| std::cmp::Reverse(found.len()));
-    // For the first edge of each region, the kept ones that have it.
-    let mut holders: HashMap<_, Vec<usize>> =
-        all.iter().map(|found| (found[0], Vec::new())).collect();
+    let mut holders = Holders::new(all.iter(), usize::MAX);
     let mut kept: Vec<Region> = Vec::new();
     for found in all {
-        let rivals = &holders[&found[0]];
+        let rivals = holders.of(&found);
         budget.spend(4 * found.len() * (1 + rivals.len()))?;
         if !rivals.iter().any(|&larger| is_subset(&found, &kept[larger])) {
-            for edge in found.iter() {
-                holders.get_mut(edge).into_iter().for_each(|list| list.push(kept.len()));
-            }
+            holders.add(&found, kept.len());
             kept.push(found);
         }
     }

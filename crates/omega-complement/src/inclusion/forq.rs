@@ -14,7 +14,7 @@
 
 use omega_automaton::{Edge, Label, Labels};
 use omega_core::antichain::{Antichain, Signature};
-use omega_core::graph::Sccs;
+use omega_core::graph::{Sccs, retrace};
 use omega_core::set::{self, FixedBitSet};
 use omega_core::{Budget, Id, Rows, StateId, Stop, define_id};
 
@@ -242,11 +242,7 @@ impl Periods {
                 && next.state == self.anchor
                 && let Some(stem) = self.rejecting_stem(next.level, steps, budget)?
             {
-                let back =
-                    std::iter::successors(parent, |&(at, _)| self.periods[at.index()].parent);
-                let mut cycle: Vec<_> = back.map(|(_, letters)| letters).collect();
-                cycle.reverse();
-                return Ok(Some((stem, cycle)));
+                return Ok(Some((stem, retrace(parent, |at| self.periods[at.index()].parent))));
             }
         }
         Ok(None)
@@ -261,9 +257,9 @@ impl Periods {
         let is_within = |(level, context), (other_level, other_context)| {
             let mut others = columns(other_level, other_context);
             columns(level, context).all(|(state, column)| {
-                others.find(|&(other, _)| other >= state).is_some_and(|(other, wider)| {
-                    other == state && column.iter().zip(wider).all(|(own, wider)| own & !wider == 0)
-                })
+                others
+                    .find(|&(other, _)| other >= state)
+                    .is_some_and(|(other, wider)| other == state && set::is_subset(column, wider))
             })
         };
         let own = (period.level, &context[..]);
@@ -307,12 +303,10 @@ impl Periods {
         let (sources, width) = (steps.subset(self.sources), self.width);
         let (nobody, mut doomed) = (vec![0; 2 * width], vec![0; width]);
         let mut columns = vec![&nobody[..]; sources.len()];
-        let add =
-            |set: &mut [u64], more: &[u64]| set.iter_mut().zip(more).for_each(|(a, b)| *a |= b);
         for (state, column) in steps.subset(level).iter().zip(self.context.chunks(2 * width)) {
             match sources.binary_search(state) {
                 Ok(at) => columns[at] = column,
-                Err(_) => add(&mut doomed, column),
+                Err(_) => set::include(&mut doomed, column),
             }
         }
         // The columns are the edges backwards, so a component comes after all that reach it.
@@ -325,7 +319,7 @@ impl Periods {
                     || past_mark.any(|from| sccs.together(StateId::at(from), at))
             };
             if members.iter().any(is_doomed) {
-                members.iter().for_each(|at| add(&mut doomed, columns[at.index()]));
+                members.iter().for_each(|at| set::include(&mut doomed, columns[at.index()]));
             }
         }
         budget.spend(64 + 4 * self.stems.len())?;

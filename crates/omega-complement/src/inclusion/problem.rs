@@ -11,9 +11,6 @@ use omega_core::{Budget, Id, StateId, Stop};
 use super::Word;
 use crate::kernel::Pruning;
 
-/// The most states that a simulation relates. It then takes 128 MB.
-const MAX_SIMULATED: usize = 1 << 15;
-
 /// Is the language of `left` within that of `right`? Both are trim, and have one acceptance set.
 #[derive(Debug)]
 pub(super) struct Problem {
@@ -86,7 +83,7 @@ impl Problem {
     /// Computes which right states simulate the states of either side, as far as the sides are small.
     pub fn simulate(&mut self, labels: &mut Labels, budget: &Budget) -> Result<(), Stop> {
         let offset = self.right.state_count();
-        if offset > MAX_SIMULATED {
+        if offset > Preorder::MAX_STATES {
             return Ok(());
         }
         let related = if self.relates_left() { self.left.state_count() } else { 0 };
@@ -107,7 +104,7 @@ impl Problem {
     }
 
     fn relates_left(&self) -> bool {
-        self.left.state_count() + self.right.state_count() <= MAX_SIMULATED
+        self.left.state_count() + self.right.state_count() <= Preorder::MAX_STATES
     }
 
     /// The same question on sides that are reduced with about `work` steps each, and whether more
@@ -121,7 +118,8 @@ impl Problem {
         let (mut left, mut right) = (self.left.clone(), self.right.clone());
         let mut finished = true;
         for side in [&mut right, &mut left] {
-            finished &= side.state_count() > MAX_SIMULATED || side.reduce(labels, work, budget)?;
+            finished &=
+                side.state_count() > Preorder::MAX_STATES || side.reduce(labels, work, budget)?;
         }
         Ok((Self::new(left, right, labels, budget)?, finished))
     }

@@ -7,6 +7,7 @@
 
 use omega_automaton::{Label, Labels};
 use omega_core::antichain::Antichain;
+use omega_core::graph::retrace;
 use omega_core::hash::HashMap;
 use omega_core::{Budget, Id, Rows, StateId, Stop};
 
@@ -77,11 +78,7 @@ impl Stems {
 
     /// The letters that lead to `node`.
     pub fn letters_to(&self, node: NodeId) -> Vec<Label> {
-        let back =
-            std::iter::successors(self.node(node).parent, |&(node, _)| self.node(node).parent);
-        let mut stem: Vec<_> = back.map(|(_, letters)| letters).collect();
-        stem.reverse();
-        stem
+        retrace(self.node(node).parent, |node| self.node(node).parent)
     }
 
     /// The node that stands for a pair, unless simulation shows that no counterexample passes it.

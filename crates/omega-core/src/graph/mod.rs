@@ -7,4 +7,4 @@ mod search;
 
 pub use open::OpenSccs;
 pub use scc::{SccId, Sccs};
-pub use search::{reachable, shortest_path};
+pub use search::{reachable, retrace, shortest_path};

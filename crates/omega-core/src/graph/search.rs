@@ -47,25 +47,31 @@ pub fn shortest_path<E: Copy, I: Iterator<Item = (E, StateId)>>(
     budget: &Budget,
 ) -> Result<Option<Vec<(StateId, E)>>, Stop> {
     let mut seen = FixedBitSet::with_capacity(count);
-    // The edges of the search tree, each with the position of the edge before it.
-    let mut tree: Vec<(StateId, E, Option<usize>)> = Vec::new();
+    // The edges of the search tree, each after the position of the edge before it.
+    let mut tree: Vec<(Option<usize>, (StateId, E))> = Vec::new();
     let mut queue: VecDeque<_> =
         roots.into_iter().filter(|root| !seen.put(root.index())).map(|root| (root, None)).collect();
     while let Some((state, arrival)) = queue.pop_front() {
         for (edge, target) in edges(state) {
             budget.spend(2)?;
             if is_goal(edge, target) {
-                let backwards =
-                    std::iter::successors(Some((state, edge, arrival)), |step| Some(tree[step.2?]));
-                let mut path: Vec<_> = backwards.map(|(source, edge, _)| (source, edge)).collect();
-                path.reverse();
-                return Ok(Some(path));
+                return Ok(Some(retrace(Some((arrival, (state, edge))), |at| Some(tree[at?]))));
             }
             if !seen.put(target.index()) {
                 queue.push_back((target, Some(tree.len())));
-                tree.push((state, edge, arrival));
+                tree.push((arrival, (state, edge)));
             }
         }
     }
     Ok(None)
+}
+
+/// The edges of the path in a search tree that ends with `last`, from the root on.
+///
+/// An arrival is the node that an edge leaves, and that edge. A root has none.
+pub fn retrace<N: Copy, E>(last: Option<(N, E)>, arrival: impl Fn(N) -> Option<(N, E)>) -> Vec<E> {
+    let backwards = std::iter::successors(last, |&(before, _)| arrival(before));
+    let mut path: Vec<_> = backwards.map(|(_, edge)| edge).collect();
+    path.reverse();
+    path
 }

@@ -30,6 +30,19 @@ pub struct Move {
     pub letters: u64,
 }
 
+impl Move {
+    /// The moves of a state, from the target and the letter of each of its `edges`, which it sorts.
+    /// A move answers those of its own kind.
+    pub fn pack(edges: &mut [(StateId, usize)]) -> impl Iterator<Item = Self> {
+        edges.sort_unstable();
+        edges.chunk_by(|a, b| a.0 == b.0 && a.1 / 64 == b.1 / 64).map(|same| Self {
+            state: same[0].0,
+            kind: MoveKind::at(same[0].1 / 64),
+            letters: same.iter().fold(0, |all, &(_, letter)| all | 1 << (letter % 64)),
+        })
+    }
+}
+
 /// A reflexive and transitive relation on states.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Preorder {
@@ -38,6 +51,9 @@ pub struct Preorder {
 }
 
 impl Preorder {
+    /// The most states that the inclusion checks relate. At a bit for each pair, they take 128 MiB.
+    pub const MAX_STATES: usize = 1 << 15;
+
     /// Relates two states when the blocks of `partition` that hold them are related by `below`.
     pub fn of_blocks(
         partition: &Partition,

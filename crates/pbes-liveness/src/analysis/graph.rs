@@ -4,8 +4,8 @@
 //! is live after an occurrence only if every graph says so. That is how marks cross between local
 //! graphs here, and it needs no notion of the graph to which a parameter belongs.
 
-use fixedbitset::FixedBitSet;
 use omega_core::hash::{HashMap, IndexSet};
+use omega_core::set::FixedBitSet;
 use omega_core::{Id, Stop};
 
 use super::occurrences::Occurrences;
