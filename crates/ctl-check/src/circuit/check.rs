@@ -76,7 +76,7 @@ impl System {
             Report { properties: properties.iter().map(blank).collect(), ..Report::default() };
         let has = |kind| report.properties.iter().any(|outcome| outcome.kind == kind);
         let mut needs_fair_path = has(Kind::Ctl) || has(Kind::Ltl) || has(Kind::Compute);
-        for (cone, members) in self.groups(properties, options) {
+        for (cone, members) in self.groups(properties, options, budget)? {
             let task = self.task(&cone, members.iter().map(|&at| &properties[at].claim))?;
             // Every cone holds all that can block a path, so one look at fairness is enough.
             let extras = Extras {
@@ -166,19 +166,27 @@ impl System {
 
     /// Cones with their properties, LTL apart. There is at least one. A property joins a larger
     /// cone that it fills by half, since the search of that cone is paid for.
-    fn groups(&self, properties: &[Property], options: Options) -> Vec<(FixedBitSet, Vec<usize>)> {
+    fn groups(
+        &self,
+        properties: &[Property],
+        options: Options,
+        budget: &Budget,
+    ) -> Result<Vec<(FixedBitSet, Vec<usize>)>, Stop> {
         let members = (0..properties.len()).filter(|&at| properties[at].claim.kind() != Kind::Ltl);
         if options.count {
             let all = self.ids().filter(|&id| self[id].role != Role::Derived);
-            return vec![(all.map(Id::index).collect(), members.collect())];
+            return Ok(vec![(all.map(Id::index).collect(), members.collect())]);
         }
-        let cone = |at: usize| {
-            self.cone(properties[at].claim.clone().wires_mut().into_iter().map(|wire| *wire))
+        let with_cone = |at: usize| {
+            let mut claim = properties[at].claim.clone();
+            let cone = self.cone(claim.wires_mut().into_iter().map(|wire| *wire));
+            budget.spend(16 * cone.count_ones(..)).map(|()| (cone, at))
         };
-        let mut cones: Vec<_> = members.map(|at| (cone(at), at)).collect();
+        let mut cones = members.map(with_cone).collect::<Result<Vec<_>, _>>()?;
         cones.sort_by_cached_key(|(cone, _)| Reverse(cone.count_ones(..)));
         let mut groups: Vec<(FixedBitSet, Vec<usize>)> = Vec::new();
         for (cone, at) in cones {
+            budget.spend(groups.len() * (1 + cone.len() / 64))?;
             let size = cone.count_ones(..);
             let is_close = |own: &FixedBitSet| {
                 let joint = own.union_count(&cone);
@@ -195,7 +203,7 @@ impl System {
         if groups.is_empty() {
             groups.push((self.cone([]), Vec::new()));
         }
-        groups
+        Ok(groups)
     }
 
     fn task<'a>(

@@ -20,7 +20,7 @@ const TRANSLATION: u64 = 1 << 22;
 const MAX_AUTOMATON: usize = 32;
 
 /// A bound up to this is written out, so that the automaton can take it. A greater one is counted.
-const MAX_UNROLLED: usize = 8;
+const MAX_WRITTEN_OUT: usize = 8;
 
 /// Subformulas, each after its operands. The last is the whole formula.
 #[derive(Clone, Debug, Default)]
@@ -41,7 +41,7 @@ impl Temporal {
     ) -> Result<NodeId, Stop> {
         let step = if way == Way::Future { Tense::Next } else { Tense::Yesterday };
         let window = match high - low {
-            width @ ..=MAX_UNROLLED => (0..width).try_fold(operand, |rest, _| {
+            width @ ..=MAX_WRITTEN_OUT => (0..width).try_fold(operand, |rest, _| {
                 let later = self.push(step(rest))?;
                 let neither =
                     Tense::And(self.push(Tense::Not(operand))?, self.push(Tense::Not(later))?);
@@ -51,7 +51,7 @@ impl Temporal {
         };
         match low {
             _ if high == 0 => self.push(Tense::And(operand, operand)),
-            ..=MAX_UNROLLED => (0..low).try_fold(window, |rest, _| self.push(step(rest))),
+            ..=MAX_WRITTEN_OUT => (0..low).try_fold(window, |rest, _| self.push(step(rest))),
             _ => self.push(Tense::Exactly(way, low, window)),
         }
     }

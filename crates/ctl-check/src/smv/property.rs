@@ -158,7 +158,6 @@ impl Compiler<'_, '_> {
         let b = if is_dual || operator == "->" { formula.push(Tense::Not(right))? } else { right };
         let result = match (operator, bounds) {
             (_, Some((low, high))) => {
-                self.unroll(high, at)?;
                 let way = if matches!(operator, "F" | "G") { Way::Future } else { Way::Past };
                 formula.bounded(way, (low, high), b)?
             }

@@ -2,7 +2,7 @@
 
 use omega_core::graph::Sccs;
 use omega_core::hash::{HashMap, HashSet};
-use omega_core::{Budget, Id, Rows, StateId};
+use omega_core::{Id, Rows, StateId, Stop};
 
 use super::{Occurrence, Work};
 use crate::EquationId;
@@ -33,7 +33,7 @@ impl ControlFlow {
         Self { class, ..Self::default() }
     }
 
-    pub(super) fn new(work: &Work, occurrences: &[Occurrence]) -> Self {
+    pub(super) fn new(work: &Work, occurrences: &[Occurrence]) -> Result<Self, Stop> {
         let mut local = Vec::from_iter(work.equations.iter().map(|e| vec![true; e.arity()]));
         let (recursions, calls): (Vec<_>, Vec<_>) =
             occurrences.iter().partition(|o| o.caller == o.callee);
@@ -79,8 +79,7 @@ impl ControlFlow {
             Vec::from_iter(links.flat_map(|(a, b)| [(a, StateId::at(b)), (b, StateId::at(a))]));
         let links = Rows::grouped(all.len(), links.iter().copied());
         let components =
-            Sccs::new(all.len(), |p| links[p.index()].iter().copied(), &Budget::unlimited())
-                .expect("the budget has no limit");
+            Sccs::new(all.len(), |p| links[p.index()].iter().copied(), work.engine.budget)?;
 
         let mut control = Self::none(work);
         for component in components.ids() {
@@ -95,7 +94,7 @@ impl ControlFlow {
                 control.classes.push(class);
             }
         }
-        Self { local, global, ..control }
+        Ok(Self { local, global, ..control })
     }
 
     /// The classes in groups, of which none has two parameters of one equation.
@@ -103,13 +102,21 @@ impl ControlFlow {
     /// The graph of a group is no larger than the graph of each class, taken together.
     pub(super) fn disjoint_groups(&self) -> Vec<Vec<usize>> {
         let (mut groups, mut taken) = (vec![Vec::new()], HashSet::default());
+        // For each equation, the first group in which it has no parameter.
+        let mut first_free = vec![0; self.class.len()];
         for (index, class) in self.classes.iter().enumerate() {
+            let first = class.iter().map(|p| first_free[p.equation.index()]).max().unwrap_or(0);
             let is_free =
                 |&group: &usize| class.iter().all(|p| !taken.contains(&(group, p.equation)));
-            let group = (0..groups.len()).find(is_free).unwrap_or(groups.len());
+            let group = (first..groups.len()).find(is_free).unwrap_or(groups.len());
             groups.resize(groups.len().max(group + 1), Vec::new());
             groups[group].push(index);
-            taken.extend(class.iter().map(|parameter| (group, parameter.equation)));
+            for &Parameter { equation, .. } in class {
+                taken.insert((group, equation));
+                while taken.contains(&(first_free[equation.index()], equation)) {
+                    first_free[equation.index()] += 1;
+                }
+            }
         }
         groups
     }

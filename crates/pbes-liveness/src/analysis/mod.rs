@@ -87,7 +87,7 @@ impl<'b> Work<'b> {
     fn analyse(&mut self, algorithm: Algorithm) -> Result<Stages, Stop> {
         let mut occurrences = self.occurrences()?;
         self.describe(&mut occurrences)?;
-        let control = ControlFlow::new(self, &occurrences.all);
+        let control = ControlFlow::new(self, &occurrences.all)?;
         let groups = match algorithm {
             Algorithm::Local => control.disjoint_groups(),
             Algorithm::Global => vec![Vec::from_iter(0..control.classes().len())],
