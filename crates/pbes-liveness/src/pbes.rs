@@ -1,5 +1,6 @@
 //! A system of equations that has passed the type checker.
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use omega_core::{Budget, Id, ReadError, Source, define_id};
@@ -91,4 +92,17 @@ impl Pbes {
 pub(crate) fn callee(data: &Data, call: Term) -> EquationId {
     let Op::Call(equation) = data.terms.op(call) else { unreachable!("not an instance") };
     EquationId::from_raw(equation)
+}
+
+/// ```
+/// let system: pbes_liveness::Pbes = "pbes nu X = X; init X;".parse()?;
+/// assert_eq!(system.equations().len(), 1);
+/// # Ok::<(), pbes_liveness::ReadError>(())
+/// ```
+impl FromStr for Pbes {
+    type Err = ReadError;
+
+    fn from_str(text: &str) -> Result<Self, ReadError> {
+        Self::read(&Source::new("<text>", text), &Budget::unlimited())
+    }
 }

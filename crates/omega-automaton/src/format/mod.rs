@@ -8,7 +8,9 @@
 //!        --BODY-- State: 0 [0] 0 {0} [!0] 0 --END--"#,
 //! )?;
 //! assert_eq!(automaton.edge_count(), 2);
-//! assert!(automaton.to_string().contains("acc-name: Buchi"));
+//! let text = automaton.to_string();
+//! assert!(text.contains("acc-name: Buchi"));
+//! assert_eq!(text.parse::<omega_automaton::OmegaAutomaton>()?.edge_count(), 2);
 //! # Ok::<(), omega_automaton::ReadError>(())
 //! ```
 
@@ -17,6 +19,8 @@ mod draw;
 pub mod hoa;
 mod letters;
 mod output;
+
+use std::str::FromStr;
 
 use omega_core::{Budget, Diagnostic, ReadError, Source};
 
@@ -82,5 +86,14 @@ pub fn parse(text: &str) -> Result<OmegaAutomaton, ReadError> {
     match <[Document; 1]>::try_from(documents) {
         Ok([document]) => document.into_nondeterministic(),
         Err(_) => Err(source.error(0..0, "expected one automaton, found several")),
+    }
+}
+
+/// Does what [`parse`] does.
+impl FromStr for OmegaAutomaton {
+    type Err = ReadError;
+
+    fn from_str(text: &str) -> Result<Self, ReadError> {
+        parse(text)
     }
 }

@@ -1,5 +1,7 @@
 //! From text to a game.
 
+use std::str::FromStr;
+
 use omega_core::parallel::both;
 use omega_core::{Budget, Id, ReadError, Source, StateId};
 
@@ -132,4 +134,19 @@ pub fn read_game(source: &Source, budget: &Budget) -> Result<Game, ReadError> {
     let mut game = parts.finish(start).expect("every vertex was looked up");
     game.numbers = sorted;
     Ok(game)
+}
+
+/// Reads PGSolver's format.
+///
+/// ```
+/// let game: omega_parity::Game = "0 2 0 0,1; 1 1 1 0;".parse()?;
+/// assert_eq!(game.edge_count(), 3);
+/// # Ok::<(), omega_parity::ReadError>(())
+/// ```
+impl FromStr for Game {
+    type Err = ReadError;
+
+    fn from_str(text: &str) -> Result<Self, ReadError> {
+        read_game(&Source::new("<text>", text), &Budget::unlimited())
+    }
 }
