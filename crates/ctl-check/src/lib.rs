@@ -25,6 +25,7 @@ mod engine;
 mod logic;
 mod model;
 #[cfg(feature = "oracle")]
+#[doc(hidden)]
 pub mod oracle;
 mod report;
 #[cfg(feature = "smv")]

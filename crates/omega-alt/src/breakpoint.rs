@@ -159,6 +159,7 @@ impl Breakpoint {
     }
 
     /// The same, but it stops with [`Stop::States`] once there are more than `most` states.
+    #[doc(hidden)]
     pub fn explore_up_to(
         &mut self,
         most: usize,

@@ -212,6 +212,7 @@ impl Graph {
     ///
     /// `language` numbers the known languages of states, below `languages`. A run takes finitely many
     /// such edges, so every state keeps its language (Schewe, "Beyond hyper-minimisation", 2010).
+    #[doc(hidden)]
     pub fn enter_last_copies(
         &mut self,
         languages: usize,

@@ -164,6 +164,7 @@ impl Budget {
     }
 
     /// Gives this budget and its clones a memory limit while they work, unless they have one.
+    #[doc(hidden)]
     pub fn limit_memory(&self, bytes: u64) {
         self.shared.memory.get_or_init(|| bytes);
     }

@@ -35,6 +35,7 @@ impl<S: State, Y: Symbol> Explicit<S, Y> {
 
     /// Like [`explore_over`](Self::explore_over), where only the first `limit` states get their
     /// transitions. The result is whole if it has no more states than that.
+    #[doc(hidden)]
     pub fn explore_part(
         automaton: &impl Automaton<State = S, Symbol = Y>,
         alphabet: impl IntoIterator<Item = Y>,

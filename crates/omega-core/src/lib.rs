@@ -12,9 +12,11 @@
 
 pub mod antichain;
 mod automaton;
+#[doc(hidden)]
 pub mod batch;
 pub mod buchi;
 mod budget;
+#[doc(hidden)]
 pub mod contest;
 mod diagnostic;
 pub mod draw;
@@ -25,13 +27,16 @@ mod id;
 mod intern;
 pub mod label;
 mod lasso;
+#[doc(hidden)]
 pub mod parallel;
 mod print;
 pub mod relation;
 mod rows;
 pub mod set;
 mod side;
+#[doc(hidden)]
 pub mod stack;
+#[doc(hidden)]
 pub mod syntax;
 
 pub use automaton::{Automaton, State, Symbol};

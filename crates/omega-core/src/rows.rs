@@ -83,6 +83,7 @@ impl<T> Rows<T> {
 
     /// The row at `index`, which is on its way into the cache.
     #[inline]
+    #[doc(hidden)]
     pub fn fetch(&self, index: usize) -> &[T] {
         let row = &self[index];
         prefetch(row, 0);
@@ -92,6 +93,7 @@ impl<T> Rows<T> {
 
     /// The rows at `indices`, which may jump about: their cache misses overlap.
     #[inline]
+    #[doc(hidden)]
     pub fn gather(&self, indices: impl Iterator<Item = usize>) -> impl Iterator<Item = &[T]> {
         batched(indices.map(|index| self.fetch(index)))
     }

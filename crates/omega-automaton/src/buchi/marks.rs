@@ -9,6 +9,7 @@ use crate::{Edge, Marks};
 /// What to put on edges that lie on no cycle. Any choice keeps the language, and each lets a
 /// simulation relate states that the other does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Transient {
     /// No set.
     Unmarked,
@@ -66,6 +67,7 @@ impl Buchi {
 
     /// Adds each edge to every set that no cycle through the edge avoids, and clears the components
     /// that do not accept. More marks mean more simulation, flatter trees and lower ranks.
+    #[doc(hidden)]
     pub fn saturate_marks(&mut self, transient: Transient, budget: &Budget) -> Result<(), Stop> {
         let sccs = self.graph.sccs(budget)?;
         let accepting = self.accepting_components(&sccs);

@@ -7,6 +7,7 @@ use crate::Graph;
 
 /// The labels of a graph's edges, each once, in the order of first use.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct DistinctLabels {
     list: Vec<Label>,
     positions: Vec<u32>,

@@ -40,6 +40,7 @@ impl OmegaAutomaton {
     }
 
     /// Like [`from_explicit`](Self::from_explicit) with no printers: a symbol's name is its id.
+    #[doc(hidden)]
     pub fn from_explicit_unnamed<S: State, Y: Symbol>(
         explicit: &Explicit<S, Y>,
         budget: &Budget,

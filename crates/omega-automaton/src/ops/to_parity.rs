@@ -18,6 +18,7 @@ define_id!(NodeId, "regions");
 
 /// Copies of the states of a graph. A run accepts if the least priority that recurs is even.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Parity {
     /// Each state has the edges of its origin, without marks. So it is as deterministic and complete.
     pub graph: Graph,
@@ -29,6 +30,7 @@ pub struct Parity {
 
 impl Graph {
     /// The reachable part, with priorities that accept the same runs as `acceptance`.
+    #[doc(hidden)]
     pub fn to_parity(
         &self,
         acceptance: &Acceptance,

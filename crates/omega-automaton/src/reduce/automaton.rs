@@ -19,6 +19,7 @@ impl OmegaAutomaton {
     }
 
     /// Like [`reduce`](Self::reduce), where simulation takes at most `work` steps.
+    #[doc(hidden)]
     pub fn reduce_within(mut self, work: u64, budget: &Budget) -> Result<Self, Stop> {
         budget.enter("reducing");
         self.state_names.clear();

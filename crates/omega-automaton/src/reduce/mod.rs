@@ -40,6 +40,7 @@ impl Buchi {
 
     /// Like [`reduce`](Self::reduce), but it ends once a pass in each direction has gained nothing.
     /// That takes half the time, and seldom leaves a state more.
+    #[doc(hidden)]
     pub fn reduce_briefly(
         &mut self,
         labels: &mut Labels,

@@ -73,6 +73,7 @@ pub fn reduce_by_simulation(
 }
 
 /// Reduces by a forward simulation within `within`, and gives the simulation of the result too.
+#[doc(hidden)]
 pub fn reduce_forward(
     buchi: &Buchi,
     within: Preorder,

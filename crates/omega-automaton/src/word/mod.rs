@@ -125,6 +125,7 @@ fn spell(
 }
 
 /// `name` as a word or a formula has it: in double quotes, unless that is needless.
+#[doc(hidden)]
 pub fn spell_proposition(name: &str) -> String {
     if is_plain(name) { name.to_owned() } else { quoted(name) }
 }

@@ -24,6 +24,7 @@ const CLOSED: u32 = u32::MAX;
 /// # Ok::<(), omega_core::Stop>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct OpenSccs<I> {
     /// The states of the open components, in the order of their entry.
     open: Vec<I>,

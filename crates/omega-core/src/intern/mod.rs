@@ -43,12 +43,14 @@ impl<I: Id, T: Eq + Hash> Interner<I, T> {
     /// The first half of [`intern`](Self::intern). A large table is faster if several of them come
     /// before their second halves.
     #[inline]
+    #[doc(hidden)]
     pub fn key(&self, value: &T) -> Key {
         self.table.key(value)
     }
 
     /// The second half, given the [`key`](Self::key) of `value`.
     #[inline]
+    #[doc(hidden)]
     pub fn intern_keyed(&mut self, key: Key, value: T) -> Result<I, Stop> {
         let fresh = self.values.len();
         let id = self.table.intern(key, |id| self.values[id.index()] == value, fresh)?;
@@ -60,6 +62,7 @@ impl<I: Id, T: Eq + Hash> Interner<I, T> {
 
     /// As [`IdTable::check_room`].
     #[inline]
+    #[doc(hidden)]
     pub fn check_room(&self, more: usize, budget: &Budget) -> Result<(), Stop> {
         self.table.check_room(more, budget)
     }
@@ -122,6 +125,7 @@ impl<I: Id, T: Copy + Eq + Hash> SliceInterner<I, T> {
     }
 
     /// Appends the id of each of `slices` to `ids`. In a large table that is faster than one at a time.
+    #[doc(hidden)]
     pub fn intern_all(&mut self, slices: &Rows<T>, ids: &mut Vec<I>) -> Result<(), Stop> {
         let keys: SmallVec<[Key; 2 * BATCH]> =
             slices.iter().map(|slice| self.table.key(slice)).collect();

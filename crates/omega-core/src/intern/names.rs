@@ -38,6 +38,7 @@ const AHEAD: usize = 256;
 
 impl<I: Id> Names<I> {
     /// One id for each of `names`, of which the repeated ones get a number.
+    #[doc(hidden)]
     pub fn distinct(names: impl Iterator<Item = impl AsRef<str>>) -> Result<Self, Stop> {
         let mut distinct = Self::default();
         for name in names {
@@ -50,6 +51,7 @@ impl<I: Id> Names<I> {
     }
 
     /// `stem`, or a variant of it that is no name yet.
+    #[doc(hidden)]
     pub fn unused(&self, stem: &str) -> String {
         let mut name = stem.to_owned();
         while self.get(&name).is_some() {
@@ -76,6 +78,7 @@ impl<I: Id> Names<I> {
     /// Starts to fetch what lookups of the next numbers in `rest` will need. A reader calls it on
     /// each line, with the text from there on. It changes no result.
     #[inline]
+    #[doc(hidden)]
     pub fn look_ahead(&mut self, rest: &str) {
         if self.by_number.len() < MANY_NUMBERS || rest.len() >= self.unseen.saturating_add(AHEAD) {
             return;

@@ -20,10 +20,12 @@ const LEAST_SLOTS: usize = 32;
 
 /// The hash of a value, of which the high bits choose the slot.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Key(u32);
 
 /// Finds ids by the hashes of their values, which the caller keeps. Open addressing, linear probing.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct IdTable<I> {
     /// A key above an id plus one, or zero. Their number is zero or a power of two.
     slots: Slots,

@@ -32,6 +32,7 @@ define_id!(Entry, "labels");
 impl Proposition {
     /// Runs the part of a recursion over labels that lies below this proposition, with stack to spare.
     #[inline]
+    #[doc(hidden)]
     pub fn descend<T>(self, below: impl FnOnce() -> T) -> T {
         /// So many levels fit the room that any caller has.
         const SHALLOW: usize = 64;
@@ -130,6 +131,7 @@ impl Labels {
     /// Issues no label from now on whose [`index`](Label::index) is `bound` or more, so that an
     /// operation that explodes stops early. No store goes past 2²⁴.
     #[inline]
+    #[doc(hidden)]
     pub fn set_index_limit(&mut self, bound: usize) {
         self.capacity = (bound / 2).min(MAX_ENTRIES);
     }

@@ -12,6 +12,7 @@ use super::Proposition;
 pub struct TruthTable(pub [u64; 4]);
 
 /// The tables of the propositions that vary within a word.
+#[doc(hidden)]
 pub const WITHIN_WORD: [u64; 6] = [
     0xaaaa_aaaa_aaaa_aaaa,
     0xcccc_cccc_cccc_cccc,
@@ -23,6 +24,7 @@ pub const WITHIN_WORD: [u64; 6] = [
 
 /// One word of a table, with the proposition `index`, one of the first six, set to false and to true.
 #[inline]
+#[doc(hidden)]
 pub fn word_cofactors(word: u64, index: usize) -> (u64, u64) {
     let (low, high, shift) = (word & !WITHIN_WORD[index], word & WITHIN_WORD[index], 1 << index);
     (low | low << shift, high | high >> shift)

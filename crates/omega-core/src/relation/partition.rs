@@ -80,6 +80,7 @@ impl Partition {
     }
 
     /// Like [`refine`](Self::refine), with predecessors that are computed only if they are needed.
+    #[doc(hidden)]
     pub fn refine_lazily<T: Copy + Eq + Hash, P: Borrow<Rows<StateId>>>(
         &self,
         predecessors: impl FnOnce() -> P,

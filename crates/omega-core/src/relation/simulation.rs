@@ -52,6 +52,7 @@ pub struct Preorder {
 
 impl Preorder {
     /// The most states that the inclusion checks relate. At a bit for each pair, they take 128 MiB.
+    #[doc(hidden)]
     pub const MAX_STATES: usize = 1 << 15;
 
     /// Relates two states when the blocks of `partition` that hold them are related by `below`.
@@ -72,6 +73,7 @@ impl Preorder {
     }
 
     /// The least work that a simulation of `count` states takes: it passes over the relation a few times.
+    #[doc(hidden)]
     pub fn least_work(count: usize) -> usize {
         count.saturating_mul(3 * set::words_for(count))
     }
