@@ -5,7 +5,8 @@ use std::process;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{CONTEXT, Failure, GRACE};
+use super::ending::GRACE;
+use super::{CONTEXT, Failure};
 
 /// The default of `--max-memory`: most of what the machine, and any container, has left.
 pub(super) fn most_of_free() -> Option<u64> {

@@ -25,6 +25,8 @@ enum Target {
 impl Destination {
     /// Opens `path` before the work starts, so that a bad one costs no time.
     pub fn open(&self, path: Option<&Path>) -> Result<(), Failure> {
+        #[cfg(unix)]
+        survive_size_limit()?;
         let Some(path) = path else { return Ok(()) };
         // The shell may have opened these on a file, and then it is not ours to replace.
         let inherited =
@@ -41,10 +43,17 @@ impl Destination {
         Ok(())
     }
 
-    /// Writes the end of the result, and puts the file in place.
+    /// Writes the end of the result, and waits until the disk has all of it.
     pub fn finish(mut self: &Self, rest: &str) -> io::Result<()> {
         self.write_all(rest.as_bytes())?;
-        self.file().map_or(Ok(()), |mut file| file.take().ok_or_else(discarded)?.commit())
+        // With a handle of its own, so that the file can be discarded meanwhile.
+        let handle = self.file().and_then(|file| Some(file.as_ref()?.as_file().try_clone()));
+        handle.map_or(Ok(()), |handle| handle?.sync_all())
+    }
+
+    /// Puts the file in place, unless it was discarded.
+    pub fn commit(&self) -> io::Result<()> {
+        self.file().and_then(|mut file| file.take()).map_or(Ok(()), AtomicWriteFile::commit)
     }
 
     /// Removes the unfinished file, and keeps the old one.
@@ -56,6 +65,13 @@ impl Destination {
         let Target::File(file) = self.target.get()? else { return None };
         Some(file.lock().unwrap_or_else(PoisonError::into_inner))
     }
+}
+
+/// With a handler, a write past `ulimit -f` fails as on a full disk, and does not kill the process.
+#[cfg(unix)]
+fn survive_size_limit() -> io::Result<()> {
+    let unread = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, unread).map(drop)
 }
 
 /// The file behind any links, so that they stay links. A rename would ignore that it is read-only.

@@ -17,16 +17,24 @@ const TICK: Duration = Duration::from_millis(20);
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 
 pub(super) fn start(context: &'static Context) -> Result<(), Failure> {
+    // The signal itself could come between the verdict and the file, and leave both files behind.
+    if context.options.output_file().is_some() {
+        catch_interrupt(context);
+    }
     match thread::Builder::new().spawn(move || watch(context)) {
         Ok(_) => Ok(()),
         Err(error) => Err(Failure::Usage(format!("cannot start a thread: {error}"))),
     }
 }
 
+/// A second call does nothing. Without a handler, Ctrl-C still ends the process.
+fn catch_interrupt(context: &'static Context) {
+    let _ = ctrlc::set_handler(move || context.abandon(Stop::Cancelled.into()));
+}
+
 fn watch(context: &'static Context) {
     thread::sleep(MOMENT);
-    // Without a handler, Ctrl-C still ends the process.
-    let _ = ctrlc::set_handler(move || context.abandon(Stop::Cancelled.into()));
+    catch_interrupt(context);
     memory::keep_reserve();
     let budget = &context.budget;
     if budget.max_memory().is_none()

@@ -64,12 +64,38 @@ fn a_full_disk_is_an_error_and_keeps_the_old_file() {
         "buchi empty finally.hoa --format svg",
     ] {
         // A cap on the size of files makes a write fail, as a full disk does.
-        let full =
-            folder.shell(&format!("trap '' XFSZ; ulimit -f 0; exec omega {line} -o often.hoa"));
+        let full = folder.shell(&format!("ulimit -f 0; exec omega {line} -o often.hoa"));
         assert!(full.status == 2 && full.err.contains("cannot write"), "{line}: {}", full.err);
         assert_eq!((folder.read("often.hoa").as_str(), &folder.names()), (crate::OFTEN, &names));
     }
     assert_eq!(folder.shell("omega buchi convert often.hoa > /dev/full").status, 2);
+    let both = folder.shell("omega buchi empty finally.hoa --format dot -o often.hoa > /dev/full");
+    assert_eq!((both.status, folder.read("often.hoa").as_str()), (2, crate::OFTEN));
+    let answer = folder.run("buchi empty finally.hoa --json -o /dev/full", "");
+    assert!(answer.json()["error"]["message"].as_str().unwrap().contains("cannot write"));
+}
+
+/// The limit runs out at once, and is noticed about when these are done.
+#[test]
+fn the_status_the_verdict_and_the_file_agree_when_a_limit_races_the_end() {
+    let folder = samples();
+    for size in (0..120).map(|round| 1 + 40 * round) {
+        let ring: String = (0..size).map(|q| format!("q{q} t -> q{}\n", (q + 1) % size)).collect();
+        let text = format!("mvpa 1\nstacks 1\ninternal 1 t\ninitial q0\nfinal q0\n{ring}");
+        std::fs::write(folder.0.path().join("result"), "old").unwrap();
+        let outcome = folder.run("mvpa convert --timeout 0.000001 --json -o result", &text);
+        let is_done = outcome.status == 0;
+        assert_eq!(folder.read("result") != "old", is_done, "{}", outcome.err);
+        assert_eq!(outcome.json()["verdict"].is_null(), !is_done);
+        assert_eq!(outcome.err.is_empty(), is_done);
+    }
+}
+
+#[test]
+fn a_writer_that_gives_up_prints_nothing() {
+    let endless = "pbes nu X(n: Nat) = val(n * n != 2) && X(n + 1); init X(0);";
+    let Outcome { status, out, err } = samples().run("pbes instantiate --max-states 2000", endless);
+    assert!(status == 3 && out.is_empty() && err.contains("keeps growing"), "{out}{err}");
 }
 
 #[test]
