@@ -12,6 +12,8 @@ use super::reader::{Draft, Reader};
 
 /// What joins states in `%Initial` and `%Final`. A name that holds one of them needs quotes.
 pub(super) const OPERATORS: [char; 5] = ['!', '&', '|', '(', ')'];
+/// What other formats put in a list. A name that holds one of them is safe in quotes.
+pub(super) const PUNCTUATION: [char; 4] = [',', ';', '{', '}'];
 
 #[derive(Clone, Debug, Default, PartialEq, thiserror::Error)]
 #[error("a quotation mark is not closed, or a backslash joins no lines")]
@@ -61,12 +63,20 @@ struct Name<'s> {
     span: Range<usize>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Listed {
+    State(StateId),
+    Symbol(SymbolId),
+}
+
 struct Mata<'s, 'r> {
     tokens: Tokens<'s, Token>,
     reader: &'r mut Reader,
     draft: Draft,
     initial: Selection,
     accepting: Selection,
+    /// The unquoted names in keys that could be lists, with their places.
+    punctuated: Vec<(Listed, Range<usize>)>,
     budget: &'r Budget,
 }
 
@@ -75,8 +85,9 @@ pub(super) fn read(
     reader: &mut Reader,
     budget: &Budget,
 ) -> Result<Draft, ReadError> {
-    let (tokens, (draft, initial, accepting)) = (Tokens::new(source), Default::default());
-    let mut file = Mata { tokens, reader, draft, initial, accepting, budget };
+    let (tokens, (draft, initial, accepting, punctuated)) =
+        (Tokens::new(source), Default::default());
+    let mut file = Mata { tokens, reader, draft, initial, accepting, punctuated, budget };
     file.header()?;
     while !file.tokens.at_end() {
         budget.spend(16)?;
@@ -89,6 +100,12 @@ pub(super) fn read(
             _ => file.edge()?,
         }
         file.end_line()?;
+    }
+    if let Some(list) = file.mistaken_list() {
+        return Err(source.error(
+            list,
+            "a list has only blanks between its names; quote this if it is one name",
+        ));
     }
     let count = file.draft.states.len();
     budget.check_states(count)?;
@@ -113,6 +130,37 @@ impl<'s> Mata<'s, '_> {
         }
         self.tokens.advance();
         self.end_line()
+    }
+
+    fn note(&mut self, listed: Listed, value: &Name<'_>) {
+        if !value.is_quoted && value.text.contains(PUNCTUATION) {
+            self.punctuated.push((listed, value.span.clone()));
+        }
+    }
+
+    fn declared_symbol(&mut self, name: &Name<'_>) -> Result<SymbolId, ReadError> {
+        let symbol = self.reader.symbols.intern(&name.text)?;
+        self.note(Listed::Symbol(symbol), name);
+        Ok(symbol)
+    }
+
+    /// The place of a name that is on no edge, and is a list of others.
+    fn mistaken_list(&mut self) -> Option<Range<usize>> {
+        let (Draft { states, transitions, formulas, .. }, symbols) =
+            (&self.draft, &self.reader.symbols);
+        self.punctuated.retain(|&(listed, _)| match listed {
+            Listed::State(state) => states.is_list(states.name(state)),
+            Listed::Symbol(symbol) => symbols.is_list(symbols.name(symbol)),
+        });
+        self.punctuated.first()?;
+        let mut used = HashSet::default();
+        for &(from, on, to) in transitions {
+            used.extend([Listed::State(from), Listed::Symbol(on), Listed::State(to)]);
+        }
+        used.extend(
+            formulas.iter().flatten().flat_map(|&(from, _, to)| [from, to].map(Listed::State)),
+        );
+        self.punctuated.drain(..).find(|(listed, _)| !used.contains(listed)).map(|(_, place)| place)
     }
 
     #[inline]
@@ -226,15 +274,13 @@ impl<'s> Mata<'s, '_> {
                 values.iter().try_for_each(|name| self.state(name).map(drop))?
             }
             ("%Alphabet" | "%Alphabet-enum", _) if is_explicit => {
-                values
-                    .iter()
-                    .try_for_each(|name| self.reader.symbols.intern(&name.text).map(drop))?;
+                values.iter().try_for_each(|name| self.declared_symbol(name).map(drop))?;
             }
             ("%Independent", [one, other]) if is_explicit => {
-                let symbols = &mut self.reader.symbols;
-                self.reader
-                    .independence
-                    .insert(symbols.intern(&one.text)?, symbols.intern(&other.text)?);
+                // This refuses `(a b)`, as Timbuk has it.
+                self.symbol(one)?;
+                let pair = (self.declared_symbol(one)?, self.declared_symbol(other)?);
+                self.reader.independence.insert(pair.0, pair.1);
             }
             ("%Independent", _) if is_explicit => {
                 return Err(self
@@ -284,10 +330,15 @@ impl<'s> Mata<'s, '_> {
                         is_simple &= values.len() == 1 && name == value.text;
                     }
                     _ if name.is_empty() && !value.is_quoted => {}
-                    _ if std::mem::take(&mut is_negated) => {
-                        _ = excluded.insert(self.draft.states.intern(name)?)
+                    _ => {
+                        let state = self.draft.states.intern(name)?;
+                        self.note(Listed::State(state), value);
+                        if std::mem::take(&mut is_negated) {
+                            excluded.insert(state);
+                        } else {
+                            named.push(state);
+                        }
                     }
-                    _ => named.push(self.draft.states.intern(name)?),
                 }
                 let operator = &piece[name.len()..];
                 is_simple &= !is_negated || operator.is_empty();

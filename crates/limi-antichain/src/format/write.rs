@@ -39,8 +39,12 @@ fn is_portable(name: &str) -> bool {
 
 /// `name` as Mata reads it back.
 fn quoted(name: &str) -> Cow<'_, str> {
-    let is_special =
-        |c: char| c.is_whitespace() || mata::OPERATORS.contains(&c) || "#\"\\".contains(c);
+    let is_special = |c: char| {
+        c.is_whitespace()
+            || mata::OPERATORS.contains(&c)
+            || mata::PUNCTUATION.contains(&c)
+            || "#\"\\".contains(c)
+    };
     if !name.contains(is_special)
         && !name.starts_with(['%', '@'])
         && !["", "true", "false"].contains(&name)

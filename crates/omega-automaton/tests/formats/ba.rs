@@ -130,3 +130,33 @@ fn what_a_format_cannot_hold_is_refused() {
     let written = format::hoa::write(&many, &mut Vec::new(), &Budget::unlimited());
     assert!(matches!(written, Err(WriteError::TooManySymbols)));
 }
+
+#[test]
+fn stray_text_does_not_become_part_of_a_name() {
+    for (text, line) in [
+        ("[0]\na,[0]-->[1]\nb,[1]-->[0]\n[1]", 2),
+        ("[0]\nb,[1]->[0]\na,b,[0]->[1]\n[1]", 3),
+        ("0\na,0->1;\nb,1->0;\n0", 2),
+        ("0\na,0->1,0\n0", 2),
+        ("a,[0]-->[1]\nb,[1]->[0]\n[0]", 1),
+        ("a,b,0->1\nb,1->0\n0", 1),
+        ("b,[1]->[0]\na,[0]->[1],[0]", 2),
+        ("b,1->0\na,0->1 0", 2),
+        ("b,[1]->[0]\na,[0]->>[1]", 2),
+        ("b,[1]->[0]\na,[0]->1]", 2),
+        ("a,[0]->[1]\nb,[1->[0]", 2),
+    ] {
+        let fault = omega_automaton::format::parse(text).unwrap_err().to_string();
+        assert!(fault.contains(&format!(":{line}:1: expected a BA transition")), "{fault}");
+    }
+    assert!(omega_automaton::format::parse("[0],[1]\na,[0]->[1]\nb,[1]->[0]").is_err());
+    for meant in [
+        "a,[1 0][0]->[1 0]",
+        "a,q->q-\nb,q-->q",
+        "1,2\na,1,2->3,4\na,3,4->3,4",
+        "a,(1,2)->q(3,4)",
+        "a,p->q-",
+    ] {
+        assert_eq!(omega_automaton::format::parse(meant).unwrap().state_count(), 2, "{meant}");
+    }
+}

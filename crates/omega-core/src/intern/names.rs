@@ -152,6 +152,13 @@ impl<I: Id> Names<I> {
         Ok(id)
     }
 
+    /// Whether `name` is other names with the punctuation of a list, as `p,` or `{p,q}` may be.
+    #[doc(hidden)]
+    pub fn is_list(&self, name: &str) -> bool {
+        let mut items = name.split([',', ';', '{', '}']).filter(|item| !item.is_empty()).peekable();
+        items.peek().is_some() && items.all(|item| item != name && self.get(item).is_some())
+    }
+
     /// The name of `id`.
     #[inline]
     pub fn name(&self, id: I) -> &str {
