@@ -1,6 +1,6 @@
 //! What the letters of an automaton are: valuations of propositions, or named symbols.
 
-use omega_core::hash::IndexSet;
+use omega_core::hash::{IndexMap, IndexSet};
 use omega_core::{Id, Stop, SymbolId};
 
 use crate::label::{Label, Labels, Proposition, Shape, TruthTable};
@@ -68,10 +68,35 @@ impl Alphabet {
         if let Some(only) = find(symbol) {
             return Some(vec![only]);
         }
-        let mut holding: Vec<_> =
-            symbol.split('+').filter(|_| symbol != "{}").map(find).collect::<Option<_>>()?;
+        let holding = symbol.split('+').filter(|_| symbol != "{}").map(find);
+        let mut holding = holding.collect::<Option<Vec<_>>>().or_else(|| self.parts_of(symbol))?;
         holding.dedup();
-        (self.letter_name(&holding) == symbol).then_some(holding)
+        if self.letter_name(&holding) == symbol { Some(holding) } else { self.parts_of(symbol) }
+    }
+
+    /// Like [`letter_named`](Self::letter_named), where a `+` may also lie within a name.
+    fn parts_of(&self, symbol: &str) -> Option<Vec<Proposition>> {
+        if !symbol.contains('+') || !self.names.iter().any(|name| name.contains('+')) {
+            return None;
+        }
+        let mut sorted =
+            Vec::from_iter(self.names.iter().zip(Proposition::range(self.names.len())));
+        sorted.sort_unstable();
+        // What is left of the symbol after some of the names so far, and those names.
+        let mut rests = IndexMap::from_iter([(symbol, Vec::new())]);
+        for (name, proposition) in sorted {
+            for at in 0..rests.len() {
+                let (&rest, before) = rests.get_index(at)?;
+                let Some(rest) = rest.strip_prefix(name.as_str()) else { continue };
+                let holding = [before, &[proposition][..]].concat();
+                match rest.strip_prefix('+') {
+                    Some(rest) => _ = rests.entry(rest).or_insert(holding),
+                    None if rest.is_empty() => return Some(holding),
+                    None => {}
+                }
+            }
+        }
+        None
     }
 
     /// The label of one symbol, in an alphabet of symbols.

@@ -85,3 +85,12 @@ fn a_symbol_of_a_mata_file_is_kept_or_refused() {
         assert!(is_kept || timbuk.err.contains("is no name in Timbuk"), "{name}");
     }
 }
+
+#[test]
+fn a_plus_within_a_proposition_survives_ba() {
+    let text = r#"HOA: v1 Start: 0 AP: 3 "z" "a+b" "a" Acceptance: 1 Inf(0) --BODY--
+        State: 0 {0} [0 & 1 | !0 & !1 | 2 & 1] 0 --END--"#;
+    let folder = crate::Folder::with(&[("plus.hoa", text)]);
+    assert_eq!(folder.run("buchi convert plus.hoa -o plus.ba", "").status, 0);
+    assert_eq!(folder.run("buchi equiv plus.hoa plus.ba", "").out, "true\n");
+}
