@@ -175,14 +175,17 @@ impl Reader<'_> {
 
     /// The error for what stands in place of `expected`, with advice for the usual mistakes.
     fn unexpected(&self, expected: &str) -> ReadError {
+        const NO_PAST: &str = "past operators are not supported";
         let (tokens, before) =
             (&self.tokens, &self.tokens.source().text()[..self.tokens.span().start]);
         let last_word = before.trim_end().rsplit(|c| !continues_name(c)).next().unwrap_or_default();
         let is_past = |word| ["Y", "Z", "O", "H", "S", "T"].contains(&word);
         match tokens.peek() {
             Some(Token::Brace) => tokens.error("the regular expressions of PSL are not supported"),
-            Some(_) if is_past(last_word) || is_past(tokens.text()) => {
-                tokens.error("past operators are not supported")
+            Some(_) if is_past(tokens.text()) => tokens.error(NO_PAST),
+            Some(_) if is_past(last_word) => {
+                let start = offset(last_word, before);
+                tokens.source().error(start..start + 1, NO_PAST)
             }
             _ if !last_word.is_empty() && last_word.chars().all(|c| "FGX".contains(c)) => tokens
                 .unexpected(&format!(

@@ -48,7 +48,7 @@ fn faults_are_named_with_their_place() {
         ),
         ("a > 1", "1:3: a name with this character needs double quotes on both sides: `>`"),
         ("a S b", "1:3: past operators are not supported"),
-        ("G(Y a)", "1:5: past operators are not supported"),
+        ("G(Y a)", "1:3: past operators are not supported"),
         ("{a;b}", "1:1: the regular expressions of PSL are not supported"),
         ("X[10001]a", "1:1: a bound is a number up to 10000"),
         ("F[2:1]a", "1:1: expected `X[n]`, or `F[n:m]` or `G[n:m]` with n at most m"),

@@ -98,7 +98,7 @@ fn faults_are_named_with_their_place() {
     for (text, message) in [
         ("", "g:1:1: expected a vertex, but the text ends"),
         ("0 1 0 0;\n0 1 0 0;", "g:2:1: vertex 0 is defined twice"),
-        ("0 1 0 1;", "g:1:1: vertex 1 is used here, but never defined"),
+        ("0 1 0 0, 1;", "g:1:10: vertex 1 is used here, but never defined"),
         ("0 1 2 0;", "g:1:5: a player is 0 or 1"),
         ("0 1 0;", "g:1:6: expected a successor, found `;`"),
         ("0 1 0 0 \"x;", "g:1:9: this label never ends"),

@@ -1,13 +1,13 @@
 //! `omega ltl`: formulas of linear temporal logic.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueEnum};
 use omega_core::{Budget, Source};
 use omega_ltl::{Formula, Target, read_lines, translate, translate_alternating};
 
 use crate::buchi::results::{Made, Output};
-use crate::shell::{Command, Context, Failure, Input, Report};
+use crate::shell::{Command, Context, Failure, Input, Report, note};
 
 #[derive(Subcommand)]
 pub enum Ltl {
@@ -41,20 +41,26 @@ pub struct Formulas {
     /// A formula in the syntax of Spot, or - for one on each line of standard input
     #[arg(default_value = "-")]
     formula: String,
+    /// The formula, as Spot's tools take it
+    #[arg(short = 'f', value_name = "FORMULA", conflicts_with = "formula")]
+    flagged: Option<String>,
     /// Read a formula from each line of FILE
-    #[arg(short = 'F', long, conflicts_with = "formula")]
+    #[arg(short = 'F', long, conflicts_with_all = ["formula", "flagged"])]
     file: Option<PathBuf>,
 }
 
 impl Formulas {
     /// Each formula with its text. There is at least one.
     fn read(&self, context: &Context) -> Result<Vec<(String, Formula)>, Failure> {
-        let budget = &context.budget;
-        if self.formula != "-" {
-            let source = Source::new("<formula>", &self.formula);
+        let (budget, text) = (&context.budget, self.flagged.as_ref().unwrap_or(&self.formula));
+        if text != "-" {
+            if text.contains(['.', '/']) && Path::new(text).is_file() {
+                note(format_args!("warning: {text:?} is taken for a formula; -F reads a file"));
+            }
+            let source = Source::new("<formula>", text);
             let formula =
                 Formula::parse(&source, budget).map_err(|e| Failure::reading(&source, e))?;
-            return Ok(vec![(self.formula.trim().to_owned(), formula)]);
+            return Ok(vec![(text.trim().to_owned(), formula)]);
         }
         let input = Input::read(self.file.as_deref().unwrap_or("-".as_ref()), budget)?;
         let source = input.source()?;

@@ -130,7 +130,12 @@ impl Command for Pbes {
 
 fn read(path: &Path, budget: &Budget) -> Result<pbes_liveness::Pbes, Failure> {
     let input = Input::read(path, budget)?;
-    let source = input.source()?;
+    let source = input.source().map_err(|mut failure| {
+        if let Failure::Input(fault, _) = &mut failure {
+            fault.cause += ", or print a binary file of mCRL2 with `pbespp`";
+        }
+        failure
+    })?;
     let pbes = pbes_liveness::Pbes::read(&source, budget)
         .map_err(|error| Failure::reading(&source, error))?;
     budget.log(format_args!("read {} equation(s)", pbes.equations().len()));
@@ -145,7 +150,7 @@ fn with_time_to_explain(context: &Context) -> Budget {
     budget.with_timeout(timeout - margin.min(timeout / 2))
 }
 
-fn unanswered(error: SolveError) -> Result<Report, Failure> {
+fn unanswered(error: SolveError, file: &Path) -> Result<Report, Failure> {
     let unknown = |cause: String| {
         note(format_args!("stopped: {cause}"));
         Report::unknown(&cause)
@@ -153,7 +158,7 @@ fn unanswered(error: SolveError) -> Result<Report, Failure> {
     match error {
         SolveError::Stop { stop, growing: None } => Err(stop.into()),
         SolveError::Stuck { .. } | SolveError::Pattern { .. } => {
-            Err(Failure::Usage(error.to_string()))
+            Err(Failure::Usage(format!("{}: {error}", Input::name_of(file))))
         }
         SolveError::Stop { stop, growing: Some(parameter) } => {
             let cause = Failure::from(stop).cause();
@@ -171,7 +176,7 @@ impl Solve {
         // The end of the process frees the game faster.
         let solved = match pbes_liveness::solve(&pbes, &self.system.reduction.options(), budget) {
             Ok(solved) => &*Box::leak(Box::new(solved)),
-            Err(error) => return unanswered(error),
+            Err(error) => return unanswered(error, &self.system.file),
         };
         let mut report = Report::verdict(solved.verdict())
             .line(format_args!("% {} instance(s) explored", solved.instances()))
@@ -223,7 +228,7 @@ impl System {
             &with_time_to_explain(context),
         ) {
             Ok(whole) => whole,
-            Err(error) => return unanswered(error),
+            Err(error) => return unanswered(error, &self.file),
         };
         let mut text = Vec::new();
         if context.options.json && context.options.output_file().is_none() {
@@ -243,6 +248,9 @@ impl Check {
         let source = input.source()?;
         let evidence =
             Evidence::read(&source, budget).map_err(|error| Failure::reading(&source, error))?;
+        if evidence.steps().next().is_none() {
+            note("warning: the evidence is only a verdict; `solve --explain` prints the rest");
+        }
         if let Some(algorithm) = self.reduction.options().reduction {
             pbes = analysis::reduce(&pbes, algorithm, budget)?;
         }

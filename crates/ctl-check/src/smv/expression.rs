@@ -172,6 +172,15 @@ impl<'p, 's> Reader<'p, 's> {
         Ok(Expr::Word { signed, width, bits })
     }
 
+    /// Whether the current token can only begin an operand, and never follow one.
+    fn begins_operand(&self) -> bool {
+        let text = self.peek();
+        let follows = ["xor", "xnor", "in", "union", "mod", "U", "BU", "IN", "esac"];
+        text.starts_with(|c: char| c.is_alphabetic() || c == '(' || text == "!")
+            && !follows.contains(&text)
+            && !SECTIONS.contains(&text)
+    }
+
     /// What begins with the name that `operator` holds.
     fn named(&mut self, mut operator: Operator<'s>) -> Step<'s> {
         let is_ctl = matches!(self.logic, Kind::Ctl | Kind::Compute);
@@ -198,6 +207,13 @@ impl<'p, 's> Reader<'p, 's> {
                     self.expect("]")?;
                 }
                 return Ok(Operand::Prefix(operator, TEMPORAL));
+            }
+            "X" | "F" | "G" if is_ctl && self.begins_operand() => {
+                let cause = format!(
+                    "`{0}` is an operator of LTL; write `A{0}` or `E{0}`, or an LTLSPEC",
+                    operator.text
+                );
+                return Err(self.tokens.source().error(operator.start..self.end, cause));
             }
             _ if self.eat("(") => return Ok(Operand::Open(operator)),
             name => Expr::Name(name),

@@ -99,6 +99,11 @@ impl<'s> Reader<'_, 's> {
             "VAR" | "IVAR" | "FROZENVAR" | "DEFINE" | "ASSIGN" => {
                 while !self.tokens.at_end() && !SECTIONS.contains(&self.peek()) {
                     let left = self.expression()?;
+                    if let ("DEFINE" | "ASSIGN", Expr::Binary("=", ..)) =
+                        (section, &self.program[left])
+                    {
+                        return Err(self.program.error(left, "expected `:=` in place of `=`"));
+                    }
                     items.push(match section {
                         "DEFINE" => {
                             Item::Define(left, self.expect(":=").and_then(|()| self.expression())?)

@@ -88,9 +88,10 @@ pub fn read_game(source: &Source, budget: &Budget) -> Result<Game, ReadError> {
     budget.check_states(count)?;
 
     // Places take more memory than they are worth, so a fault finds its own.
-    let fault = |entry: usize, cause: String| {
+    let fault = |entry: usize, skipped_numbers: usize, cause: String| {
         let (mut cursor, mut before) = (cursor, Listing::default());
         (0..entry).for_each(|_| _ = before.vertex(&mut cursor));
+        (0..skipped_numbers).for_each(|_| _ = (cursor.number(""), cursor.eat(b',')));
         cursor.peek();
         source.error(cursor.at..cursor.at + 1, cause)
     };
@@ -100,7 +101,7 @@ pub fn read_game(source: &Source, budget: &Budget) -> Result<Game, ReadError> {
         order.extend(numbers.iter().copied().zip(StateId::range(count)));
         order.sort_unstable();
         if let Some(&[_, (number, entry)]) = order.array_windows().find(|[a, b]| a.0 == b.0) {
-            return Err(fault(entry.index(), format!("vertex {number} is defined twice")));
+            return Err(fault(entry.index(), 0, format!("vertex {number} is defined twice")));
         }
     }
     let mut sorted = if order.is_empty() { numbers } else { order.iter().map(|e| e.0).collect() };
@@ -115,9 +116,9 @@ pub fn read_game(source: &Source, budget: &Budget) -> Result<Game, ReadError> {
     if !sorted.is_empty() || parts.edges.items().iter().max() >= Some(&StateId::at(count)) {
         for entry in 0..count {
             budget.spend(32 * parts.edges[entry].len())?;
-            for successor in &mut parts.edges[entry] {
+            for (successor, place) in parts.edges[entry].iter_mut().zip(3..) {
                 *successor =
-                    id(successor.raw()).map_err(|number| fault(entry, undefined(number)))?;
+                    id(successor.raw()).map_err(|number| fault(entry, place, undefined(number)))?;
             }
         }
     }

@@ -50,6 +50,8 @@ pub enum Mvpa {
     Rename(results::Rename),
     /// Erase internal symbols from the words
     #[command(after_help = "Example:\n  omega mvpa project system.mvpa --erase tick")]
+    // Generated usage would put the file last, where it is taken for a symbol.
+    #[command(override_usage = "omega mvpa project [OPTIONS] [FILE] --erase <SYMBOL>...")]
     Project(results::Project),
     /// Write the automaton again, reduce it, or draw it
     #[command(after_help = "Example:\n  omega mvpa convert counts.mvpa -o counts.svg")]

@@ -19,18 +19,24 @@ impl Input {
     pub fn read(path: &Path, budget: &Budget) -> Result<Self, Failure> {
         static STDIN_IS_READ: AtomicBool = AtomicBool::new(false);
         budget.enter("reading");
-        let (name, bytes) = if path != "-" {
-            (path.display().to_string(), std::fs::read(path))
+        let bytes = if path != "-" {
+            std::fs::read(path)
         } else if STDIN_IS_READ.swap(true, Ordering::Relaxed) {
             return Err(Failure::Usage("only one file can be standard input".to_owned()));
         } else {
             let mut bytes = Vec::new();
-            ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+            io::stdin().read_to_end(&mut bytes).map(|_| bytes)
         };
+        let name = Self::name_of(path);
         match bytes {
             Ok(bytes) => Ok(Self { name, bytes }),
             Err(error) => Err(Failure::Usage(format!("cannot read {name}: {error}"))),
         }
+    }
+
+    /// What messages call the file at `path`.
+    pub fn name_of(path: &Path) -> String {
+        if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() }
     }
 
     /// The number of bytes.

@@ -143,3 +143,33 @@ fn the_states_of_a_formula_are_counted() {
     let model = "MODULE main VAR x: 0..5; INIT x < 2 SPEC x > 0";
     check("ctl check --count", model, 1, "holds in 5 reachable states, 1 of them initial");
 }
+
+#[test]
+fn a_first_mistake_gets_advice() {
+    let model = "MODULE main VAR x : boolean; G : boolean;\n";
+    let folder = crate::Folder::with(&[
+        ("spec.ltl", "GFa"),
+        ("linear.smv", &format!("{model}SPEC G x")),
+        ("named.smv", &format!("{model}SPEC AG (G xor !G) SPEC !G | G SPEC TRUE")),
+        ("equals.smv", &format!("{model}ASSIGN init(x) = TRUE;")),
+        ("a.tmb", "Ops x:0 a:1 Automaton A States p Final States p Transitions x -> p a(p) -> p"),
+        ("loop.txt", "pbes nu X = X; init X;"),
+        ("verdict.txt", "true\n"),
+    ]);
+    std::fs::write(folder.0.path().join("binary.pbes"), b"\0\x8b\xaf").unwrap();
+    for (line, status, advice) in [
+        ("ltl translate spec.ltl", 0, "-F reads a file"),
+        ("ltl translate -f GFa", 0, ""),
+        ("ctl check linear.smv", 2, "`G` is an operator of LTL; write `AG` or `EG`"),
+        ("ctl check named.smv", 0, ""),
+        ("ctl check equals.smv", 2, "expected `:=` in place of `=`"),
+        ("nfa accepts a.tmb a", 1, "begins with a nullary symbol"),
+        ("nfa accepts a.tmb x a", 0, ""),
+        ("pbes solve binary.pbes", 2, "`pbespp`"),
+        ("pbes check loop.txt verdict.txt", 1, "`solve --explain`"),
+    ] {
+        let outcome = folder.run(line, "");
+        assert_eq!((outcome.status, outcome.err.is_empty()), (status, advice.is_empty()), "{line}");
+        assert!(outcome.err.contains(advice), "{line}: {}", outcome.err);
+    }
+}
