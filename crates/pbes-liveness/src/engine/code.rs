@@ -6,15 +6,12 @@
 use omega_core::{Budget, Stop};
 
 use super::narrowing::MAX_CASES;
-use super::witnesses::Candidates;
+use super::witnesses::{Candidates, TOO_MANY_VALUES};
 use super::{Engine, numbers};
 use crate::data::{Arguments, Op, Term, Terms, deeper};
 
 /// Up to here, trying each value is quicker than solving for those that matter.
 const FEW_CANDIDATES: u64 = 1 << 13;
-/// The most values that a quantifier over data tries in full, which takes minutes. Of more, it tries
-/// only the first [`MAX_CASES`], for one that decides.
-const MAX_CANDIDATES: u64 = 1 << 32;
 
 /// What code cannot do by itself. `None` means that the run is over.
 pub(crate) trait Host {
@@ -322,20 +319,15 @@ impl Code {
                     return each.symbolic.value(frame, host);
                 };
                 let mut junction = Junction::new(each.op.junction());
-                let is_endless = values.count(host.terms()) > MAX_CANDIDATES;
-                let mut tries = 0..if is_endless { MAX_CASES as u64 } else { MAX_CANDIDATES };
+                let is_cut = values.cut_if_endless(host.terms());
                 while let Some(value) = values.next(host)? {
-                    if tries.next().is_none() {
-                        let of = "values of one quantifier";
-                        return host.give_up(Stop::Capacity { of, limit: MAX_CANDIDATES });
-                    }
                     frame[each.slot] = value;
                     let value = each.body.value(frame, host)?;
                     if junction.add(value, host)? {
-                        break;
+                        return Some(junction.value);
                     }
                 }
-                Some(junction.value)
+                if is_cut { host.give_up(TOO_MANY_VALUES) } else { Some(junction.value) }
             }
             Self::Deep(deep) => deep.enter(|code| code.value(frame, host)),
         }

@@ -24,6 +24,7 @@ use omega_core::{Budget, Id, SliceInterner, Stop, define_id};
 use crate::data::{Arguments, Data, FunctionId, Level, Op, SortId, Term, VariableId, deeper};
 use compile::Routine;
 pub(crate) use compile::Scope;
+pub(crate) use narrowing::TOO_MANY_CASES;
 pub(crate) use numbers::MAX_DIGITS;
 use rules::Definition;
 pub(crate) use simplify::{Mode, Substitution};
@@ -52,6 +53,7 @@ pub(crate) struct Engine<'b> {
     values: HashMap<SortId, Option<Term>>,
     defaults: HashMap<SortId, Term>,
     eliminated: HashMap<Term, Term>,
+    is_running_through: bool,
     ranged: HashMap<(Level, i128, i128), VariableId>,
     comparisons: Vec<(Op, SortId, FunctionId)>,
     /// The functions that are being unfolded on open terms, with the size of their arguments.
@@ -80,6 +82,7 @@ impl<'b> Engine<'b> {
             values: HashMap::default(),
             defaults: HashMap::default(),
             eliminated: HashMap::default(),
+            is_running_through: false,
             ranged: HashMap::default(),
             unfolding: Vec::new(),
             calls: 0,

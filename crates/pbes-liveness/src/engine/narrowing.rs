@@ -15,6 +15,8 @@ use crate::data::{Arguments, Level, Number, Op, Sort, Term, VariableId, order};
 pub(super) const MARK: Op = Op::Call(u32::MAX);
 /// The most cases of one quantifier that are held at once.
 pub(super) const MAX_CASES: usize = 1 << 22;
+pub(crate) const TOO_MANY_CASES: Stop =
+    Stop::Capacity { of: "cases of one quantifier", limit: MAX_CASES as u64 };
 /// The total size of the cases that may be split without an end in sight.
 const SEARCH: usize = 1 << 21;
 /// The steps of a bisection before it asks whether it can end, and in all if it cannot.

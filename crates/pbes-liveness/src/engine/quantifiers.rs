@@ -1,5 +1,7 @@
 //! Quantifiers in open terms: each is pushed inwards and tried with the one-point rule.
 
+use std::mem;
+
 use omega_core::Stop;
 
 use super::{Engine, Mode};
@@ -70,11 +72,32 @@ impl Engine<'_> {
             }
             Mode::Eager if let Some(&known) = self.eliminated.get(&term) => Ok(known),
             Mode::Eager => {
-                let result = self.narrow(op, body, true)?.unwrap_or(term);
+                let result = match self.narrow(op, body, true)? {
+                    Some(result) => result,
+                    None => self.run_through(term)?,
+                };
                 self.eliminated.insert(term, result);
                 Ok(result)
             }
             _ => Ok(term),
+        }
+    }
+
+    /// The value of a closed quantifier that narrowing left, if code can try all its values.
+    fn run_through(&mut self, quantifier: Term) -> Result<Term, Stop> {
+        // Code that cannot comes back here.
+        if self.data.terms.has_call(quantifier) || mem::replace(&mut self.is_running_through, true)
+        {
+            return Ok(quantifier);
+        }
+        self.eliminated.insert(quantifier, quantifier);
+        let value = self.evaluate(quantifier, &[]);
+        self.eliminated.remove(&quantifier);
+        self.is_running_through = false;
+        match value {
+            Ok(value) if value.is_exact() => Ok(value),
+            Ok(_) | Err(Stop::Capacity { .. }) => Ok(quantifier),
+            Err(stop) => Err(stop),
         }
     }
 

@@ -12,12 +12,20 @@ use crate::data::{Op, Term, Terms};
 
 /// One step of a bisection costs as much as running some hundred candidates.
 const BISECTION_STEPS: usize = 1 << 8;
+/// The most values that a quantifier over data tries in full, which takes minutes.
+const MAX_CANDIDATES: u64 = 1 << 32;
+pub(super) const TOO_MANY_VALUES: Stop =
+    Stop::Capacity { of: "values of one quantifier", limit: MAX_CANDIDATES };
+/// From so many points on, trying each is quicker than putting each into a condition that lists them all.
+const MANY_POINTS: usize = 64;
 
 /// Goes through a `Tuple` or `Ranges`.
 pub(crate) struct Candidates {
     all: Term,
     at: usize,
     range: RangeInclusive<i64>,
+    /// How far a range reaches from its value that is nearest to zero.
+    reach: i64,
 }
 
 fn range(terms: &Terms, ends: &[Term]) -> RangeInclusive<i64> {
@@ -28,7 +36,7 @@ fn range(terms: &Terms, ends: &[Term]) -> RangeInclusive<i64> {
 impl Candidates {
     #[inline]
     pub(super) fn new(all: Term) -> Self {
-        Self { all, at: 0, range: RangeInclusive::new(1, 0) }
+        Self { all, at: 0, range: RangeInclusive::new(1, 0), reach: i64::MAX }
     }
 
     #[inline]
@@ -42,6 +50,16 @@ impl Candidates {
             .map(|ends| range(terms, ends))
             .map(|r| r.end().abs_diff(*r.start()) + 1)
             .sum()
+    }
+
+    /// If the values are too many to try, keeps those near zero, where one may decide. Tells whether it did.
+    #[inline]
+    pub(super) fn cut_if_endless(&mut self, terms: &Terms) -> bool {
+        let is_endless = self.count(terms) > MAX_CANDIDATES;
+        if is_endless {
+            self.reach = MAX_CASES as i64;
+        }
+        is_endless
     }
 
     /// The next value, if there is one. The outer `None` means that the run is over.
@@ -59,7 +77,12 @@ impl Candidates {
                     self.at += 1;
                     return Some(Some(value));
                 }
-                ends => (self.range, self.at) = (range(terms, ends), self.at + 2),
+                ends => {
+                    let (low, high) = range(terms, ends).into_inner();
+                    let first = low.max(high.min(0).saturating_sub(self.reach));
+                    self.range = first..=high.min(low.max(0).saturating_add(self.reach));
+                    self.at += 2;
+                }
             }
         }
     }
@@ -71,7 +94,14 @@ impl Engine<'_> {
         let (_, parts) = self.data.terms.parts(question);
         let (variable, condition) =
             (self.data.terms.binder(question).0[0], self.simplify(parts[1], values)?);
-        if self.points(variable, condition, true).is_none()
+        let (points, sort) =
+            (self.points(variable, condition, true), self.data.variable(variable).sort);
+        if let Some(points) = points.as_ref().filter(|points| points.len() >= MANY_POINTS)
+            && points.iter().all(|&point| point.is_exact() && self.data.fits(point, sort))
+        {
+            return self.node(Op::Tuple, points);
+        }
+        if points.is_none()
             && let Some(mut pieces) = self.at_ranges(variable, condition, None, BISECTION_STEPS)?
         {
             pieces.retain(|(_, case)| *case != Some(Term::FALSE));

@@ -15,8 +15,8 @@ use omega_parity::{Flaw, GameBuilder, Player, Solution};
 use super::Solved;
 use crate::Pbes;
 use crate::analysis::Work;
-use crate::data::Term;
-use crate::engine::{Mode, Substitution};
+use crate::data::{Op, Term};
+use crate::engine::{Engine, Mode, Substitution, TOO_MANY_CASES};
 use crate::pbes::callee;
 use crate::text::Printer;
 
@@ -207,11 +207,7 @@ impl Evidence {
                         .map(|_| call),
                 );
             }
-            let assume =
-                &mut |_: &mut _, call| Ok(Term::truth(reasons.contains(&call) == self.verdict));
-            if engine.in_mode(Mode::Eager, |engine| engine.replace_calls(body, assume))?
-                != Term::truth(self.verdict)
-            {
+            if !follows(&mut engine, body, &reasons, self.verdict)? {
                 return Err(Refutation::Unjustified(self.instances[line].clone()));
             }
             let priority = 2 * (equations.len() - index) as u32
@@ -230,6 +226,34 @@ impl Evidence {
             }
             Err(_) => unreachable!("the loser owns every vertex of one region"),
         }
+    }
+}
+
+/// Whether `body` has the value `verdict` if just the instances `reasons` have.
+fn follows(
+    engine: &mut Engine,
+    body: Term,
+    reasons: &IndexSet<Term>,
+    verdict: bool,
+) -> Result<bool, Stop> {
+    // An instance under a quantifier that was not eliminated may be one of the reasons, or not.
+    let mut value_if = |open_ones_count: bool| {
+        let assume = &mut |engine: &mut Engine, call| {
+            let is_open = !engine.data.terms.is_closed(call);
+            Ok(Term::truth((reasons.contains(&call) || is_open && open_ones_count) == verdict))
+        };
+        engine.in_mode(Mode::Eager, |engine| engine.replace_calls(body, assume))
+    };
+    if value_if(false)? == Term::truth(verdict) {
+        return Ok(true);
+    }
+    let is_refuted = value_if(true)? == Term::truth(!verdict);
+    let terms = &engine.data.terms;
+    let is_quantifier = |term| matches!(terms.op(term), Op::Forall | Op::Exists);
+    if !is_refuted && terms.subterms([body]).any(is_quantifier) {
+        Err(TOO_MANY_CASES)
+    } else {
+        Ok(false)
     }
 }
 

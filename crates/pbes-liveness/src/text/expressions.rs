@@ -263,9 +263,12 @@ impl<'a> Checker<'a> {
             readings.push(Reading { term: data.terms.variable(variable)?, sort, cost: 0 });
         }
         let cost = if readings.is_empty() { 0 } else { SHADOWED };
+        // The functions of one name differ in their sorts, so only the first reading can hide one.
+        let hidden = readings.first().map(|reading| reading.sort);
         for &function in self.functions.get(name).into_iter().flatten() {
-            let term = data.terms.node(data.op_of(function), &[])?;
-            offer(&mut readings, Reading { term, sort: data.function(function).sort, cost });
+            let (term, sort) =
+                (data.terms.node(data.op_of(function), &[])?, data.function(function).sort);
+            readings.extend((Some(sort) != hidden).then_some(Reading { term, sort, cost }));
         }
         Ok(readings)
     }

@@ -1,7 +1,7 @@
 //! What is huge or never ends is refused, put off or done in little work.
 
 use pbes_liveness::analysis::{Algorithm, reduce};
-use pbes_liveness::{Options, solve};
+use pbes_liveness::{Evidence, Options, Refutation, Source, solve};
 
 use crate::{budget, plain, read, try_read};
 
@@ -144,4 +144,30 @@ fn work_grows_as_the_number_of_summands_rules_and_equations() {
 fn long_fractions_need_no_deep_stack() {
     let text = "pbes nu X(z: Nat) = val(exp(2 / 3, 9000 + z) < max(exp(5 / 7, 9000), 0)) && X(1); init X(0);";
     assert!(plain(text).unwrap().verdict());
+}
+
+#[test]
+fn evidence_is_never_refuted_for_want_of_cases() {
+    let checked = |text: &str, evidence: &str| {
+        let evidence = Evidence::read(&Source::new("e", evidence), &budget()).unwrap();
+        evidence.check(&read(text), &budget())
+    };
+    let far = "pbes nu X = val(exists n: Nat. n < 100000000 && n mod 999983 == 999982); init X;";
+    assert_eq!(checked(far, "true\nX"), Ok(()));
+    assert_eq!(checked(far, "false\nX"), Err(Refutation::Unjustified("X".into())));
+    let open = "pbes nu X = val(forall n: Nat. n * n mod 4 != 2); init X;";
+    assert!(matches!(checked(open, "true\nX"), Err(Refutation::Stop(_))));
+}
+
+#[test]
+fn a_search_of_a_huge_range_begins_near_zero() {
+    let fact = "exists n: Int. abs(n) < exp(10, 10) && n mod exp(10, 11) == 4";
+    assert!(within(1 << 28, &format!("pbes nu X = val({fact}); init X;")));
+}
+
+#[test]
+fn a_quantifier_over_a_long_literal_takes_little_work() {
+    let even = Vec::from_iter((0..4000).map(|n| (2 * n).to_string())).join(", ");
+    let all = |fact| format!("pbes nu X = val(forall n: Nat. n in {{{even}}} => {fact}); init X;");
+    assert!(within(1 << 24, &all("n mod 2 == 0")) && !within(1 << 24, &all("n mod 7999 != 7998")));
 }
