@@ -95,6 +95,12 @@ impl Local {
                     if recur == is_and { [&left[..], &right].concat() } else { unions.collect() },
                 )
             }
+            // If every edge is in one of two goals, a path that leaves one for good meets the other.
+            (Self::Goals(recur, left), Self::Goals(_, right))
+                if left.iter().all(|one| right.iter().all(|other| (one | other).is_full())) =>
+            {
+                Self::Goals(!is_and, if recur == is_and { right } else { left })
+            }
             _ => Self::Other,
         }
     }

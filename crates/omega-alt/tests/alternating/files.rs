@@ -55,7 +55,13 @@ fn a_condition_counts_by_its_meaning_in_each_component() {
     assert_eq!(is_empty("2 Fin(0) & Fin(1)", opposed), Ok(true));
     assert_eq!(is_empty("2 Inf(!0) & Inf(!1)", opposed), Ok(false));
     let refusal = ImportError::Condition("Inf(0) & Fin(1)".to_owned());
-    let mixed = "State: 0 [0] 0 {0} [!0] 0 {1} State: 1 [t] 1 {0}";
+    // With two colours, parity is Büchi or co-Büchi. The second state wants `a` and `!a` in turn.
+    let turns = "State: 0 [0] 0 {0} [!0] 0 {1} State: 1 [0] 2 {0} State: 2 [!0] 1 {0}";
+    assert_eq!(is_empty("2 Inf(0) | Fin(1)", turns), Ok(false));
+    assert_eq!(is_empty("2 Fin(1) | Inf(0)", turns), Ok(false));
+    assert_eq!(is_empty("2 Inf(0) & Fin(1)", turns), Ok(true));
+    assert_eq!(is_empty("2 Fin(1) & Inf(0)", turns), Ok(true));
+    let mixed = "State: 0 [0] 0 {0} [!0] 0 {1} [t] 0 State: 1 [t] 1 {0}";
     assert_eq!(is_empty("2 Inf(0) & Fin(1)", mixed), Err(refusal));
 }
 

@@ -36,7 +36,7 @@ fn every_command_takes_an_alternating_automaton() {
 #[test]
 fn a_condition_that_is_not_supported_is_named() {
     let text = "HOA: v1 Start: 0&1 Acceptance: 2 Fin(0) & Inf(1) --BODY--
-        State: 0 [t] 0 {0} [t] 0 {1} State: 1 [t] 1 {1} --END--";
+        State: 0 [t] 0 {0} [t] 0 {1} [t] 0 State: 1 [t] 1 {1} --END--";
     let outcome = samples().run("buchi empty", text);
     assert!(outcome.status == 2 && outcome.err.contains("has the condition Fin(0) & Inf(1)"));
 }
