@@ -264,20 +264,29 @@ impl Circuit {
         roots: impl IntoIterator<Item = &'a mut Wire>,
         mut replace: impl FnMut(&mut Self, Leaf) -> Option<Wire>,
     ) {
+        self.replace_gates(roots, |circuit, gate| match circuit.gate(gate) {
+            Gate::Leaf(leaf) => replace(circuit, leaf),
+            _ => None,
+        });
+    }
+
+    /// Replaces any gates in `roots`, all at once.
+    pub fn replace_gates<'a>(
+        &mut self,
+        roots: impl IntoIterator<Item = &'a mut Wire>,
+        mut replace: impl FnMut(&mut Self, usize) -> Option<Wire>,
+    ) {
         let roots: Vec<_> = roots.into_iter().collect();
         let mut changed: HashMap<usize, Wire> = HashMap::default();
         let image = |changed: &HashMap<usize, Wire>, wire: Wire| {
             changed.get(&wire.gate()).map_or(wire, |new| new.negated_if(wire.is_negated()))
         };
         for gate in self.cone(roots.iter().map(|root| **root)) {
-            let new = match self.gate(gate) {
-                Gate::False => None,
-                Gate::Leaf(leaf) => replace(self, leaf),
-                Gate::Mux(old) => {
-                    let new @ [a, b, c] = old.map(|wire| image(&changed, wire));
-                    (new != old).then(|| self.mux(a, b, c))
-                }
-            };
+            let new = replace(self, gate).or_else(|| {
+                let old = self.gate(gate).operands()?;
+                let new @ [a, b, c] = old.map(|wire| image(&changed, wire));
+                (new != old).then(|| self.mux(a, b, c))
+            });
             changed.extend(new.map(|new| (gate, new)));
         }
         roots.into_iter().for_each(|root| *root = image(&changed, *root));

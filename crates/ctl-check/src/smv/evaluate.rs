@@ -355,6 +355,19 @@ impl<'s> Compiler<'_, 's> {
                 .ok_or_else(|| self.too_large(at))?
                 .into()
         };
+        let is_variable = |(term, _): Operand| match &term.one[..] {
+            [(_, Part::Bits(bits) | Part::Number(Number { bits, .. }))] => {
+                bits.iter().any(|bit| bit.constant().is_none())
+            }
+            _ => true,
+        };
+        if let [(_, Part::Bits(bits) | Part::Number(Number { bits, .. }))] = &result.one[..]
+            && !matches!(operator, "+" | "-")
+            && is_variable(a)
+            && is_variable(b)
+        {
+            self.products.push((bits.clone(), a.0.family.or(b.0.family)));
+        }
         if !matches!(operator, "/" | "mod") {
             return Ok(result);
         }

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
+use omega_core::hash::HashMap;
 use omega_core::{Id, ReadError, Stop, define_id};
 
 use super::Compiler;
 use super::syntax::ExprId;
-use crate::circuit::{Solver, Valuation, Wire};
+use crate::circuit::{Domain, Role, Solver, Valuation, Wire};
+use crate::symbolic::satisfy;
 
 define_id!(pub(super) FaultId, "faults");
 
@@ -16,6 +18,8 @@ impl FaultId {
 
 /// The work that simulation gets for a condition, before BDDs take over.
 const SIMULATION: u64 = 100_000;
+/// The work that BDDs get without products, before they get them too.
+const ABSTRACTION: u64 = 1 << 24;
 
 pub(super) struct Fault {
     pub condition: Wire,
@@ -89,14 +93,52 @@ impl Compiler<'_, '_> {
                 open.push((fault, condition));
             }
         }
+        let excluded =
+            self.excluded_for_any_products(open.iter().map(|&(_, condition)| condition))?;
+        open.drain(..excluded);
         if open.is_empty() {
             return Ok(());
         }
         let conditions: Vec<_> = open.iter().map(|&(_, condition)| condition).collect();
-        match crate::symbolic::satisfy(&self.system, &conditions, self.budget)? {
+        match satisfy(&self.system, &conditions, self.budget)? {
             Some((at, valuations)) => Err(self.explain(open[at].0, &valuations)?),
             None => Ok(()),
         }
+    }
+
+    /// How many of the first `conditions` have no solution, whatever the products and quotients are.
+    ///
+    /// The BDD of a product is exponential, and a guard such as `x * y < n ? x * y : 0` works without it.
+    fn excluded_for_any_products(
+        &self,
+        conditions: impl Iterator<Item = Wire>,
+    ) -> Result<usize, Stop> {
+        let mut conditions = Vec::from_iter(conditions);
+        let cone = self.system.circuit.cone(conditions.iter().copied());
+        let is_read = |wire: &Wire| {
+            self.system.circuit.gate(wire.gate()).operands().is_some()
+                && cone.binary_search(&wire.gate()).is_ok()
+        };
+        let products =
+            Vec::from_iter(self.products.iter().filter(|(bits, _)| bits.iter().any(is_read)));
+        if products.is_empty() {
+            return Ok(0);
+        }
+        let (mut system, mut free) = (self.system.clone(), HashMap::default());
+        for (bits, family) in products {
+            let domain = Domain::Word { signed: false, width: bits.len() as u8 };
+            let Ok(id) = system.declare(String::new(), domain, Role::Input) else { return Ok(0) };
+            system.variables[id.index()].family = family.map_or(id, |own| system[own].family);
+            for (bit, leaf) in
+                bits.iter().zip(system.wires(id, false)).filter(|(bit, _)| is_read(bit))
+            {
+                free.entry(bit.gate()).or_insert(leaf.negated_if(bit.is_negated()));
+            }
+        }
+        system.circuit.replace_gates(&mut conditions, |_, gate| free.get(&gate).copied());
+        let first =
+            self.budget.attempt(ABSTRACTION, |budget| satisfy(&system, &conditions, budget))?;
+        Ok(first.map_or(0, |first| first.map_or(conditions.len(), |(at, _)| at)))
     }
 
     /// The error for the site of `fault` that fails under `valuations`.

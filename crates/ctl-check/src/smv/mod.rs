@@ -165,6 +165,8 @@ struct Compiler<'b, 's> {
     faults: Vec<Fault>,
     /// The faults that nothing masks.
     obligations: Vec<FaultId>,
+    /// The wires of each product, quotient and remainder of two variable values, with their family.
+    products: Vec<(Vec<Wire>, Option<VariableId>)>,
 }
 
 impl<'b, 's> Compiler<'b, 's> {
@@ -197,6 +199,7 @@ impl<'b, 's> Compiler<'b, 's> {
                 origin: Origin::Within(FaultId::NONE, FaultId::NONE),
             }],
             obligations: Vec::new(),
+            products: Vec::new(),
         }
     }
 

@@ -255,3 +255,24 @@ fn long_chains_take_linear_work_or_are_refused() {
         assert!(read(text).is_err_and(|error| error.contains(cause)), "{cause}");
     }
 }
+
+/// Whether the model is read within so much work, or else why not.
+fn read_within(work: u64, text: &str) -> Result<(), String> {
+    let budget = Budget::unlimited().with_allowance(work);
+    smv::Model::read(&Source::new("m", text), &[], &budget).map(drop).map_err(|e| e.to_string())
+}
+
+#[test]
+fn a_guard_on_a_product_needs_no_diagram_of_it() {
+    let model = |top: u32, value: &str| {
+        let text =
+            format!("MODULE main VAR x : 0..{top}; y : 0..{top}; ASSIGN next(x) := {value};");
+        read_within(1 << 24, &text)
+    };
+    assert_eq!(model(100_000, "x * y <= 100000 ? x * y : 1"), Ok(()));
+    assert_eq!(model(100_000, "x * y <= y ? x * y : 1"), Ok(()));
+    assert_eq!(model(100_000, "case y = 0 : 0; x mod y = 0 : 1; x mod y > 0 : 2; esac"), Ok(()));
+    assert!(model(99, "x * y <= 100 ? x * y : 1").unwrap_err().contains("as when"));
+    // No product of two such numbers is 101, which only the exact search knows.
+    assert_eq!(model(100, "x * y <= 101 ? x * y : 1"), Ok(()));
+}
