@@ -30,7 +30,9 @@ impl Compiler<'_, '_> {
             }
             _ => (Time::Always, left),
         };
-        let [(Wire::TRUE, target)] = self.places(name, context)?.0[..] else {
+        let (places, fault) = self.places(name, context)?;
+        self.obligations.push(fault);
+        let [(Wire::TRUE, target)] = places[..] else {
             let cause = format!(
                 "{} needs a constant index within the array to be assigned",
                 program.quote(name)

@@ -13,6 +13,7 @@ use crate::circuit::{Role, Wire, constant};
 
 /// A range that stands left of `in` is taken member by member, and has fewer than these.
 const MAX_MEMBERS: i128 = 1 << 16;
+const LONG_CHAIN: usize = 32;
 
 /// An operand, with its place for messages.
 pub(super) type Operand<'a> = (&'a Term, ExprId);
@@ -178,7 +179,21 @@ impl<'s> Compiler<'_, 's> {
 
     fn case(&mut self, items: &[ExprId], at: ExprId, context: Context) -> Result<Term, ReadError> {
         let (mut branches, mut open, mut fault) = (Vec::new(), Wire::TRUE, FaultId::NONE);
-        for pair in items.chunks(2) {
+        // `a ? b : c ? d : …` would guard each branch again at each level, so a long one is made flat.
+        let program = self.program;
+        let otherwise =
+            |items: &&[ExprId]| match items.last_chunk().map(|pair| pair.map(|id| &program[id])) {
+                Some([Expr::Boolean(true), Expr::Case(inner)]) => Some(&inner[..]),
+                _ => None,
+            };
+        let mut chain = Vec::from_iter(std::iter::successors(Some(items), otherwise));
+        if chain.len() < LONG_CHAIN {
+            chain.truncate(1);
+        }
+        let (last, outer) = chain.split_last().expect("it begins with `items`");
+        let at = outer.last().map_or(at, |items| items[items.len() - 1]);
+        let pairs = outer.iter().map(|items| &items[..items.len() - 2]).chain([*last]);
+        for pair in pairs.flat_map(|items| items.chunks(2)) {
             let condition = self.evaluate(pair[0], context)?;
             let (holds, unmasked) =
                 (self.truth(&condition, pair[0])?, self.when(open, condition.fault));
@@ -255,7 +270,7 @@ impl<'s> Compiler<'_, 's> {
                 self.sized(false, [bits(b)?, bits(a)?].concat(), at)?
             }
             "<<" | ">>" => {
-                let ((bits, signed), amount) = (self.word(a)?, self.index(b.0, b.1)?);
+                let ((bits, signed), amount) = (self.word(a)?, self.amount(b)?);
                 let fill = if signed && operator == ">>" { sign(&bits) } else { Wire::FALSE };
                 let moved =
                     self.system.circuit.shifted(&bits, &amount.bits, operator == "<<", fill);
@@ -274,6 +289,15 @@ impl<'s> Compiler<'_, 's> {
             self.meet(a.0.family, b.0.family)
         };
         Ok(Term { fault, family: family.filter(|_| result.sort != Sort::Boolean), ..result })
+    }
+
+    /// The amount of a shift. In a word too wide for an integer, one bit stands for most of the high ones.
+    fn amount(&mut self, (term, at): Operand) -> Result<Number, ReadError> {
+        let Sort::Word { signed, width: 65.. } = term.sort else { return self.index(term, at) };
+        let mut bits = self.bits(term, term.sort, at)?;
+        let middle = self.system.circuit.any(bits.drain(16..bits.len() - 1));
+        bits.insert(16, middle);
+        self.index(&Term::word(signed, bits), at)
     }
 
     pub fn sized(&self, signed: bool, bits: Vec<Wire>, at: ExprId) -> Result<Term, ReadError> {

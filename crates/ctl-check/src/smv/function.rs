@@ -81,10 +81,12 @@ impl Compiler<'_, '_> {
                 return Ok(Term { fault, ..total.into() });
             }
             "bool" if term.sort == Sort::Boolean => term.clone(),
-            "bool" => (!self
-                .compare("=", (&zero(term.sort), a.1), a)
-                .and_then(|same| self.index(a.0, a.1).map(|_| same))?)
-            .into(),
+            "bool" => {
+                if !matches!(term.sort, Sort::Word { .. }) {
+                    self.number(a.0, a.1)?;
+                }
+                (!self.compare("=", (&zero(term.sort), a.1), a)?).into()
+            }
             "word1" => Term::word(false, vec![self.truth(a.0, a.1)?]),
             "toint" if term.sort == Sort::Boolean => {
                 Number::new(&[self.truth(a.0, a.1)?, Wire::FALSE], 0, 1).into()

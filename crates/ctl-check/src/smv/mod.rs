@@ -247,6 +247,12 @@ impl<'b, 's> Compiler<'b, 's> {
                     .program
                     .error(self.program.modules["main"].name, "no process can be called `main`"));
             }
+            let is_taken =
+                |id| self.system[id].name == "process" && self.system[id].role == Role::Input;
+            if self.system.ids().any(is_taken) {
+                let cause = "beside processes, no input can be called `process`";
+                return Err(self.program.error(self.program.modules["main"].name, cause));
+            }
             self.selector = Some(self.system.declare("process".to_owned(), domain, Role::Input)?);
         }
         let (items, mut properties) = (std::mem::take(&mut self.items), Vec::new());

@@ -276,6 +276,10 @@ impl Compiler<'_, '_> {
                     self.system.circuit.between(number, low.into(), high.into()),
                 );
             }
+            (Part::Number(number), Domain::Enumeration(values)) if number.low == number.high => {
+                let value = i64::try_from(number.low).ok().map(Value::Integer);
+                return code(value.and_then(|value| values.get_index_of(&value)));
+            }
             (Part::Number(number), Domain::Enumeration(values)) => {
                 let circuit = &mut self.system.circuit;
                 let hit = |(at, value): (usize, &Value)| match value {

@@ -276,3 +276,36 @@ fn a_guard_on_a_product_needs_no_diagram_of_it() {
     // No product of two such numbers is 101, which only the exact search knows.
     assert_eq!(model(100, "x * y <= 101 ? x * y : 1"), Ok(()));
 }
+
+#[test]
+fn a_long_chain_of_choices_is_one_case() {
+    let model = |count: usize| {
+        let symbols = Vec::from_iter((0..count).map(|at| format!("a{at}"))).join(", ");
+        let chain: String = (1..count).map(|at| format!("s = a{} ? a{at} : ", at - 1)).collect();
+        format!("MODULE main VAR s : {{{symbols}}}; ASSIGN init(s) := a0; next(s) := {chain}a0;")
+    };
+    assert_eq!(read_within(1 << 21, &model(2000)), Ok(()));
+    let claims = "SPEC AG (s = a38 -> AX s = a39) SPEC AG (s = a39 -> AX s = a0) SPEC AG s != a39";
+    assert_eq!(verdicts(&(model(40) + claims)), "TTF");
+}
+
+#[test]
+fn the_widest_words_shift_and_have_a_truth() {
+    let model = "MODULE main DEFINE one := 0ud128_1; top := one << 127;";
+    let claims =
+        "INVARSPEC bool(top) INVARSPEC (top >> 0ud128_127) = one INVARSPEC bool(top << one)";
+    assert_eq!(verdicts(&format!("{model} {claims}")), "TTF");
+    for amount in ["top", "(one << 70)"] {
+        assert!(
+            verdicts(&format!("{model} INVARSPEC bool(one << {amount})")).contains("this shift")
+        );
+    }
+}
+
+#[test]
+fn a_fault_in_an_assigned_index_or_a_second_process_input_is_refused() {
+    let index = "MODULE main VAR a : array 0..1 of boolean; ASSIGN init(a[1 / 0]) := TRUE;";
+    assert!(verdicts(index).contains("this divisor can be zero"));
+    let input = "MODULE m MODULE main IVAR process : boolean; VAR p : process m;";
+    assert!(verdicts(input).contains("no input can be called `process`"));
+}
