@@ -115,9 +115,13 @@ impl Check {
         let found = keep_decided(context);
         let found =
             if Network::recognizes(&source) || by_extension && !smv::Model::recognizes(&source) {
-                Network::read(&source, &formulas, budget)
-                    .map_err(located)?
-                    .check_with(options, found, budget)
+                let network = Network::read(&source, &formulas, budget).map_err(located)?;
+                for action in network.blocked_actions() {
+                    shell::note(format_args!(
+                        "warning: one side of a handshake on {action:?} lacks that action"
+                    ));
+                }
+                network.check_with(options, found, budget)
             } else {
                 smv::Model::read(&source, &formulas, budget)
                     .map_err(located)?

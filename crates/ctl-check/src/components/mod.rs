@@ -56,6 +56,8 @@ pub struct Network {
     components: IndexMap<String, Lts<SymbolId>>,
     actions: Interner<SymbolId, String>,
     composition: Vec<Part>,
+    /// The listed actions that one side of their handshake lacks.
+    one_sided: FixedBitSet,
     /// Those that the properties use.
     propositions: HashMap<String, Proposition>,
     /// Conditions on steps, each with the request that makes it due, if it has one.
@@ -93,6 +95,11 @@ impl Network {
             network.add_property(&formula, source)?;
         }
         Ok(network)
+    }
+
+    /// The actions that a `|[…]|` blocks for ever, because one of its sides lacks them. A typo does that.
+    pub fn blocked_actions(&self) -> impl Iterator<Item = &str> {
+        self.one_sided.ones().map(|action| self.actions[SymbolId::at(action)].as_str())
     }
 
     /// Checks all properties. A deadlock is refused.

@@ -274,6 +274,7 @@ impl Grammar for Composer<'_, '_> {
             Shared::Nothing => FixedBitSet::new(),
             Shared::Listed => self.lists.pop().expect("the right operand has read its list"),
         };
+        self.network.one_sided.extend(shared.difference(&(&left & &right)));
         self.network.composition.push(Part::Parallel(shared));
         Ok(&left | &right)
     }

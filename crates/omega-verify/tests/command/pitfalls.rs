@@ -154,6 +154,10 @@ fn a_first_mistake_gets_advice() {
         ("equals.smv", &format!("{model}ASSIGN init(x) = TRUE;")),
         ("a.tmb", "Ops x:0 a:1 Automaton A States p Final States p Transitions x -> p a(p) -> p"),
         ("loop.txt", "pbes nu X = X; init X;"),
+        (
+            "typo.net",
+            "component P init p p -go-> p p -w-> p component Q init q q -goo-> q system P |[go]| Q",
+        ),
         ("verdict.txt", "true\n"),
     ]);
     std::fs::write(folder.0.path().join("binary.pbes"), b"\0\x8b\xaf").unwrap();
@@ -163,6 +167,7 @@ fn a_first_mistake_gets_advice() {
         ("ctl check linear.smv", 2, "`G` is an operator of LTL; write `AG` or `EG`"),
         ("ctl check named.smv", 0, ""),
         ("ctl check equals.smv", 2, "expected `:=` in place of `=`"),
+        ("ctl check typo.net -f true", 0, "one side of a handshake on \"go\" lacks"),
         ("nfa accepts a.tmb a", 1, "begins with a nullary symbol"),
         ("nfa accepts a.tmb x a", 0, ""),
         ("pbes solve binary.pbes", 2, "`pbespp`"),
