@@ -84,7 +84,10 @@ impl Reader {
         }
         let markers: IndexSet<_> = timbuk.iter().flat_map(|draft| draft.first_letters()).collect();
         let (Some(&marker), 1) = (markers.first(), markers.len()) else { return Ok(()) };
-        if !self.symbols.name(marker).starts_with(timbuk::MARKER) {
+        // Where the name was taken, the writer has numbered it.
+        let mut parts = self.symbols.name(marker).split('_');
+        if parts.next() != Some(timbuk::MARKER) || !parts.all(|part| part.parse::<usize>().is_ok())
+        {
             return Ok(());
         }
         for draft in mata {

@@ -55,7 +55,9 @@ fn dialects_and_layouts_mean_the_same() {
         }
     }
     assert_eq!(difference(&TIMBUK.replace('x', "start"), MATA), None);
-    assert!(difference(TIMBUK, MATA).is_some());
+    for letter in ["x", "start_motor", "started"] {
+        assert!(difference(&TIMBUK.replace('x', letter), MATA).is_some(), "{letter}");
+    }
 }
 
 #[test]
