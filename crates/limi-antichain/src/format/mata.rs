@@ -5,15 +5,13 @@ use std::ops::Range;
 
 use logos::Logos;
 use omega_core::hash::HashSet;
-use omega_core::syntax::{Tokens, excerpt};
+use omega_core::syntax::{LIST_PUNCTUATION, Tokens, excerpt};
 use omega_core::{Budget, Id, ReadError, Source, StateId, SymbolId};
 
 use super::reader::{Draft, Reader};
 
 /// What joins states in `%Initial` and `%Final`. A name that holds one of them needs quotes.
 pub(super) const OPERATORS: [char; 5] = ['!', '&', '|', '(', ')'];
-/// What other formats put in a list. A name that holds one of them is safe in quotes.
-pub(super) const PUNCTUATION: [char; 4] = [',', ';', '{', '}'];
 
 #[derive(Clone, Debug, Default, PartialEq, thiserror::Error)]
 #[error("a quotation mark is not closed, or a backslash joins no lines")]
@@ -75,7 +73,7 @@ struct Mata<'s, 'r> {
     draft: Draft,
     initial: Selection,
     accepting: Selection,
-    /// The unquoted names in keys that could be lists, with their places.
+    /// The unquoted names that could be lists, with their places.
     punctuated: Vec<(Listed, Range<usize>)>,
     budget: &'r Budget,
 }
@@ -101,15 +99,14 @@ pub(super) fn read(
         }
         file.end_line()?;
     }
-    if let Some(list) = file.mistaken_list() {
-        return Err(source.error(
-            list,
-            "a list has only blanks between its names; quote this if it is one name",
-        ));
-    }
     let count = file.draft.states.len();
     budget.check_states(count)?;
-    let (initial, accepting) = (file.initial.resolve(count), file.accepting.resolve(count));
+    let [initial, accepting] =
+        [&mut file.initial, &mut file.accepting].map(|it| std::mem::take(it).resolve(count));
+    if let Some(list) = file.mistaken_list(&accepting) {
+        let cause = "a list has only blanks between its names; quote this if it is one name";
+        return Err(source.error(list, cause));
+    }
     Ok(Draft { initial, accepting, ..file.draft })
 }
 
@@ -133,7 +130,7 @@ impl<'s> Mata<'s, '_> {
     }
 
     fn note(&mut self, listed: Listed, value: &Name<'_>) {
-        if !value.is_quoted && value.text.contains(PUNCTUATION) {
+        if !value.is_quoted && value.text.contains(LIST_PUNCTUATION) {
             self.punctuated.push((listed, value.span.clone()));
         }
     }
@@ -144,8 +141,8 @@ impl<'s> Mata<'s, '_> {
         Ok(symbol)
     }
 
-    /// The place of a name that is on no edge, and is a list of others.
-    fn mistaken_list(&mut self) -> Option<Range<usize>> {
+    /// The place of a name that is a list of others, and leads nowhere.
+    fn mistaken_list(&mut self, accepting: &[StateId]) -> Option<Range<usize>> {
         let (Draft { states, transitions, formulas, .. }, symbols) =
             (&self.draft, &self.reader.symbols);
         self.punctuated.retain(|&(listed, _)| match listed {
@@ -153,13 +150,13 @@ impl<'s> Mata<'s, '_> {
             Listed::Symbol(symbol) => symbols.is_list(symbols.name(symbol)),
         });
         self.punctuated.first()?;
-        let mut used = HashSet::default();
-        for &(from, on, to) in transitions {
-            used.extend([Listed::State(from), Listed::Symbol(on), Listed::State(to)]);
+        let accepting: HashSet<_> = accepting.iter().copied().collect();
+        let mut used: HashSet<_> = transitions.iter().map(|edge| Listed::Symbol(edge.1)).collect();
+        let ends = formulas.iter().flatten().map(|&(from, _, to)| (from, to));
+        for (from, to) in ends.chain(transitions.iter().map(|&(from, _, to)| (from, to))) {
+            used.insert(Listed::State(from));
+            used.extend(accepting.contains(&to).then_some(Listed::State(to)));
         }
-        used.extend(
-            formulas.iter().flatten().flat_map(|&(from, _, to)| [from, to].map(Listed::State)),
-        );
         self.punctuated.drain(..).find(|(listed, _)| !used.contains(listed)).map(|(_, place)| place)
     }
 
@@ -202,6 +199,8 @@ impl<'s> Mata<'s, '_> {
                 excerpt(&name.text)
             );
             return Err(self.tokens.source().error(name.span.clone(), cause));
+        } else if state.index() == known {
+            self.note(Listed::State(state), name);
         }
         Ok(state)
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use omega_core::batch::batched;
-use omega_core::syntax::excerpt;
+use omega_core::syntax::{LIST_PUNCTUATION, excerpt};
 use omega_core::{Id, Names, StateId};
 
 use super::{Named, mata, timbuk};
@@ -42,7 +42,7 @@ fn quoted(name: &str) -> Cow<'_, str> {
     let is_special = |c: char| {
         c.is_whitespace()
             || mata::OPERATORS.contains(&c)
-            || mata::PUNCTUATION.contains(&c)
+            || LIST_PUNCTUATION.contains(&c)
             || "#\"\\".contains(c)
     };
     if !name.contains(is_special)

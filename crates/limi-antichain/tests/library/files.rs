@@ -275,15 +275,15 @@ fn a_symbol_of_another_file_is_still_undeclared() {
 #[test]
 fn a_comma_in_a_list_of_states_is_not_taken_for_part_of_a_name() {
     let read = |accepting: &str| {
-        let text = format!("@NFA\n%Initial p\n%Final {accepting}\np a q\nq a r\nr a p,r");
+        let text = format!("@NFA\n%Initial p\n%Final {accepting}\np a q\nq a r\nr a p,r\np,r a q");
         let source = limi_antichain::Source::new("f", &text);
         let read = limi_antichain::Reader::default().read(&source, &Default::default());
         read.map(drop).map_err(|fault| fault.to_string())
     };
-    for slip in ["q, r", "q,r", "q;", "{q, r}", "(q, r)", "!p, !q"] {
+    for slip in ["q, r", "q,r", "q;", "{q, r}", "[q r]", "(q, r)", "!p, !q"] {
         assert!(read(slip).unwrap_err().starts_with("f:3:8: a list has only blanks"), "{slip}");
     }
-    for slip in ["%Alphabet a, b", "%Independent a, b", "%Independent (a b)"] {
+    for slip in ["p b q;", "%Alphabet a, b", "%Independent a, b", "%Independent (a b)"] {
         assert!(read(&format!("q\n{slip}")).unwrap_err().starts_with("f:4:"), "{slip}");
     }
     for meant in ["p,r", "\"q,\" r", "x,y"] {

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use omega_core::hash::HashSet;
 use omega_core::syntax::{excerpt, offset};
 use omega_core::{Budget, Id, ReadError, Source, StateId};
 
@@ -28,7 +27,6 @@ impl Table {
             states: Default::default(),
             tops: Default::default(),
             parts: Parts::default(),
-            punctuated: Vec::new(),
         };
         while lines.advance()? {
             match lines.words[..] {
@@ -36,9 +34,6 @@ impl Table {
                 _ => reader.declaration(&lines)?,
             }
             budget.check_states(reader.states.len())?;
-        }
-        if let Some(list) = reader.mistaken_list() {
-            return Err(source.error(list, "a list of states has only blanks between them"));
         }
         let states = Names::Given(reader.states.iter().map(Box::from).collect());
         let tops = Names::Given(reader.tops.iter().map(Box::from).collect());
@@ -137,19 +132,9 @@ struct Reader {
     states: omega_core::Names<StateId>,
     tops: omega_core::Names<StackSymbolId>,
     parts: Parts,
-    /// The initial and final states whose names could be lists, with their places.
-    punctuated: Vec<(StateId, Range<usize>)>,
 }
 
 impl Reader {
-    /// The place of a state that is in no transition, and is named as a list of others.
-    fn mistaken_list(&mut self) -> Option<Range<usize>> {
-        self.punctuated.retain(|&(state, _)| self.states.is_list(self.states.name(state)));
-        let steps = self.parts.transitions.iter().take_while(|_| !self.punctuated.is_empty());
-        let used: HashSet<_> = steps.flat_map(|step| [step.source, step.target]).collect();
-        self.punctuated.drain(..).find(|(state, _)| !used.contains(state)).map(|(_, place)| place)
-    }
-
     fn state(&mut self, line: &Lines, index: usize) -> Result<StateId, ReadError> {
         line.budget.spend(8)?;
         Ok(self.states.intern(line.name(index, "a state")?)?)
@@ -159,9 +144,7 @@ impl Reader {
         let keyword = line.words[0];
         if let "initial" | "final" = keyword {
             for index in 1..line.words.len() {
-                let (state, name) = (self.state(line, index)?, line.words[index]);
-                self.punctuated
-                    .extend(name.contains([',', ';', '{', '}']).then(|| (state, line.span(name))));
+                let state = self.state(line, index)?;
                 if keyword == "final" {
                     &mut self.parts.accepting
                 } else {

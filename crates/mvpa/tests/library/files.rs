@@ -55,9 +55,6 @@ fn faults_have_a_place_and_a_cause() {
         ("+p b -> q pop g h", "6:16: expected the end of the line, found `h`"),
         ("+p n -> q pop g", "6:10: expected the end of the line after an internal, found `pop`"),
         ("+p n ->", "6:7: expected a state, but the line ends"),
-        ("+final r, s\nr n -> s", "6:7: a list of states has only blanks between them"),
-        ("+initial r,s\nr n -> s", "6:9: a list of states has only blanks between them"),
-        ("+final {r}\nr n -> s", "6:7: a list of states has only blanks between them"),
         ("+final _", "6:7: expected a state, found `_`"),
     ] {
         let text = text.strip_prefix('+').map_or(text.to_owned(), |line| [start, line].concat());

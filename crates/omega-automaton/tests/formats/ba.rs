@@ -147,13 +147,23 @@ fn stray_text_does_not_become_part_of_a_name() {
         ("a,[0]->[1]\nb,[1->[0]", 2),
     ] {
         let fault = omega_automaton::format::parse(text).unwrap_err().to_string();
-        assert!(fault.contains(&format!(":{line}:1: expected a BA transition")), "{fault}");
+        assert!(
+            fault.contains(&format!(":{line}:1: expected `symbol,source->target` (if")),
+            "{fault}"
+        );
     }
-    assert!(omega_automaton::format::parse("[0],[1]\na,[0]->[1]\nb,[1]->[0]").is_err());
+    for (before, after) in
+        [("[0],[1]", ""), ("", "# b,[0]->[0]"), ("", "//b,[0]->[0]"), ("", "[0, 1]"), ("", "[1]]")]
+    {
+        let text = format!("{before}\na,[0]->[1]\nb,[1]->[0]\n{after}");
+        assert!(omega_automaton::format::parse(&text).is_err(), "{text}");
+    }
+    assert!(omega_automaton::format::parse("a,0->0 1\na,0->1\n0 1").is_ok());
     for meant in [
+        "#,[0]->[0] [1]",
         "a,[1 0][0]->[1 0]",
         "a,q->q-\nb,q-->q",
-        "1,2\na,1,2->3,4\na,3,4->3,4",
+        "a,1,2->3,4",
         "a,(1,2)->q(3,4)",
         "a,p->q-",
     ] {

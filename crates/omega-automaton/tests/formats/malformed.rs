@@ -139,3 +139,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_mistyped_start_does_not_make_the_language_empty() {
+    let text = |items| format!("HOA: v1 {items} Acceptance: 0 t --BODY-- State: 0 [t] 0 --END--");
+    for slip in ["start: 0", "acc-name: all Start 0"] {
+        assert!(format::parse(&text(slip)).unwrap_err().to_string().contains("expected `Start:`"));
+    }
+    assert!(format::parse(&text("start: 7 Start: 0")).is_ok());
+}

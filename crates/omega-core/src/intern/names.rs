@@ -155,7 +155,8 @@ impl<I: Id> Names<I> {
     /// Whether `name` is other names with the punctuation of a list, as `p,` or `{p,q}` may be.
     #[doc(hidden)]
     pub fn is_list(&self, name: &str) -> bool {
-        let mut items = name.split([',', ';', '{', '}']).filter(|item| !item.is_empty()).peekable();
+        let mut items =
+            name.split(crate::syntax::LIST_PUNCTUATION).filter(|item| !item.is_empty()).peekable();
         items.peek().is_some() && items.all(|item| item != name && self.get(item).is_some())
     }
 

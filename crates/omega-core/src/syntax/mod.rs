@@ -9,3 +9,6 @@ pub use lines::{lines, offset};
 pub use precedence::{Associativity, Grammar, Operand, Parser};
 pub use quotes::{quoted, unquoted};
 pub use tokens::{Tokens, excerpt};
+
+/// What people put around and between names where a format wants only blanks.
+pub const LIST_PUNCTUATION: [char; 6] = [',', ';', '{', '}', '[', ']'];

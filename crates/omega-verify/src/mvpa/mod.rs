@@ -8,10 +8,11 @@ mod results;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, value_parser};
-use mvpa::{Bound, Error, Table};
-use omega_core::Budget;
+use mvpa::{Bound, Error, Mvpa as _, Table};
+use omega_core::syntax::LIST_PUNCTUATION;
+use omega_core::{Budget, Id, Names, StateId, Stop};
 
-use crate::shell::{Command, Context, Failure, Input, Report};
+use crate::shell::{Command, Context, Failure, Input, Report, note};
 
 #[derive(Subcommand)]
 pub enum Mvpa {
@@ -129,9 +130,28 @@ fn read(path: &Path, budget: &Budget) -> Result<Table, Failure> {
     let input = Input::read(path, budget)?;
     let source = input.source()?;
     let table = Table::read(&source, budget).map_err(|error| Failure::reading(&source, error))?;
+    if let Some(name) = mistyped_state(&table)? {
+        note(format_args!("warning: {}: {name:?} is read as the name of one state", source.name()));
+    }
     let (states, transitions) = (table.state_count(), table.transition_count());
     budget.log(format_args!("read {}: {states} states, {transitions} transitions", source.name()));
     Ok(table)
+}
+
+/// A state that leads nowhere, and is named as others with punctuation, as after `final p, q`.
+fn mistyped_state(table: &Table) -> Result<Option<String>, Stop> {
+    let name = |state| table.state_name(state);
+    if !table.states().any(|state| name(state).contains(LIST_PUNCTUATION)) {
+        return Ok(None);
+    }
+    let names = Names::<StateId>::distinct(table.states().map(name))?;
+    let mut goes_on = vec![false; table.state_count()];
+    for step in table.transitions() {
+        goes_on[step.source.index()] = true;
+        goes_on[step.target.index()] |= table.is_accepting(&step.target);
+    }
+    let is_mistyped = |&state: &StateId| !goes_on[state.index()] && names.is_list(&name(state));
+    Ok(table.states().find(is_mistyped).map(|state| name(state).to_string()))
 }
 
 impl File {

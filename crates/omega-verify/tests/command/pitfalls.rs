@@ -158,6 +158,8 @@ fn a_first_mistake_gets_advice() {
             "typo.net",
             "component P init p p -go-> p p -w-> p component Q init q q -goo-> q system P |[go]| Q",
         ),
+        ("list.mvpa", "mvpa 1\nstacks 1\ninternal 1 a\ninitial p\nfinal q, r\np a -> q"),
+        ("target.mvpa", "mvpa 1\nstacks 1\ninternal 1 a\ninitial p\nfinal q\np a -> q;"),
         ("verdict.txt", "true\n"),
     ]);
     std::fs::write(folder.0.path().join("binary.pbes"), b"\0\x8b\xaf").unwrap();
@@ -168,6 +170,8 @@ fn a_first_mistake_gets_advice() {
         ("ctl check named.smv", 0, ""),
         ("ctl check equals.smv", 2, "expected `:=` in place of `=`"),
         ("ctl check typo.net -f true", 0, "one side of a handshake on \"go\" lacks"),
+        ("mvpa empty list.mvpa --rounds 1", 0, "\"q,\" is read as the name of one state"),
+        ("mvpa empty target.mvpa --rounds 1", 0, "\"q;\" is read as the name of one state"),
         ("nfa accepts a.tmb a", 1, "begins with a nullary symbol"),
         ("nfa accepts a.tmb x a", 0, ""),
         ("pbes solve binary.pbes", 2, "`pbespp`"),

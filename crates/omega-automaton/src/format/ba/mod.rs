@@ -5,6 +5,7 @@
 //! state accepts.
 
 mod read;
+mod slips;
 mod write;
 
 pub use read::read;

@@ -4,7 +4,7 @@ use omega_core::set::FixedBitSet;
 use omega_core::syntax::{excerpt, lines, offset};
 use omega_core::{Budget, Id, Names, ReadError, Rows, Source, StateId, SymbolId};
 
-use super::is_bracketed;
+use super::{is_bracketed, slips};
 use crate::{Acceptance, Alphabet, Edge, Graph, Labels, Marks, OmegaAutomaton};
 
 /// Reads a BA file. States and symbols are numbered in the order in which they first occur.
@@ -45,6 +45,9 @@ pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, Read
         if from != last_source.0 {
             last_source = (from, states.intern(from)?);
         }
+        if slips::is_comment(symbol) {
+            return Err(fault(line, "BA has no comments: expected `symbol,source->target`"));
+        }
         transitions.push((last_source.1, symbols.intern(symbol)?, states.intern(to)?));
         budget.check_states(states.len())?;
     }
@@ -56,28 +59,35 @@ pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, Read
         return Err(fault(line, "expected a BA transition, `symbol,source->target`"));
     }
     let initial = StateId::at(0);
-    if let Some(line) = initial_line.filter(|line| !is_bracketed(line) || is_odd(line, &states))
+    if let Some(line) =
+        initial_line.filter(|line| !is_bracketed(line) || slips::is_odd(line, &states))
         && !transitions.iter().any(|&(from, _, to)| from == initial || to == initial)
     {
         return Err(fault(line, "expected `HOA:`, or the initial state of a BA automaton"));
     }
     let mut is_accepting = FixedBitSet::with_capacity(states.len() + accepting.len());
-    is_accepting.set_range(.., accepting.is_empty());
+    let all_accept = accepting.is_empty();
     for line in accepting {
         if !is_bracketed(line) && states.get(line).is_none() {
             return Err(fault(line, "expected a BA transition or an accepting state"));
         }
-        if states.get(line).is_none() && is_several(line, &states) {
+        if states.get(line).is_none() && slips::is_list(line, &states) {
             return Err(fault(line, "expected one accepting state on each line"));
         }
         is_accepting.insert(states.intern(line)?.index());
     }
+    let mut with_own_line = is_accepting.clone();
+    with_own_line.extend(initial_line.map(|_| initial.index()));
     let ends = transitions.iter().map(|&(from, _, to)| (from, to));
-    if let Some(slip) = find_slip(&states, initial_line.is_some(), ends) {
+    if let Some(slip) = slips::find(&states, &with_own_line, ends) {
         let has_it =
             |line: &&str| split_transition(line).is_some_and(|parts| parts[1..].contains(&slip));
         let line = lines(text).find(has_it).expect("the state is in a transition");
-        return Err(fault(line, "expected a BA transition, `symbol,source->target`"));
+        let advice = format!("if `{}` is one state, give it a plainer name", excerpt(slip));
+        return Err(fault(line, &format!("expected `symbol,source->target` ({advice})")));
+    }
+    if all_accept {
+        is_accepting.insert_range(..);
     }
 
     let (alphabet, mut labels) = (Alphabet::symbols(symbols.iter()), Labels::default());
@@ -92,47 +102,6 @@ pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, Read
     let mut automaton = OmegaAutomaton::new(alphabet, labels, Acceptance::buchi(), graph);
     automaton.state_names = states.iter().map(|name| Some(name.to_owned())).collect();
     Ok(automaton)
-}
-
-/// Whether `name` has the name of another state between separators.
-fn is_several(name: &str, states: &Names<StateId>) -> bool {
-    name.split([' ', '\t', ',', ';']).any(|part| part != name && states.get(part).is_some())
-}
-
-/// Whether `name` seems to have taken in stray text, as from `a,[0]-->[1]`, `a,b,0->1` or `a,0->1;`.
-fn is_odd(name: &str, states: &Names<StateId>) -> bool {
-    let is_state = |stem| stem != name && states.get(stem).is_some();
-    if is_bracketed(name) {
-        // RABIT's names have blanks within brackets.
-        return memchr::memchr(b']', name.as_bytes()).is_some_and(|end| {
-            name[end + 1..].starts_with([' ', '\t', ',', ';']) && is_state(&name[..=end])
-        });
-    }
-    let stem = name.trim_start_matches('>').trim_end_matches(['-', ';', ',']);
-    name.split(['[', '(', '{', '<']).next().is_some_and(|outside| outside.contains(','))
-        || name.contains('[') != name.contains(']')
-        || is_bracketed(stem)
-        || is_state(stem)
-        || name.split_whitespace().all(is_state)
-}
-
-/// A state with an odd name. Such a name could be meant, but not if transitions only leave it, or only enter it.
-fn find_slip(
-    states: &Names<StateId>,
-    has_initial_line: bool,
-    ends: impl Iterator<Item = (StateId, StateId)>,
-) -> Option<&str> {
-    let is_odd = |&state: &StateId| is_odd(states.name(state), states);
-    let mut odd = StateId::range(states.len()).filter(is_odd).peekable();
-    odd.peek()?;
-    let mut roles = vec![[false; 2]; states.len()];
-    for (from, to) in ends {
-        (roles[from.index()][0], roles[to.index()][1]) = (true, true);
-    }
-    // A line of its own vouches for a name, as a transition would.
-    roles[0][1] |= has_initial_line && roles[0][0];
-    odd.find(|state| roles[state.index()][0] != roles[state.index()][1])
-        .map(|state| states.name(state))
 }
 
 #[inline]

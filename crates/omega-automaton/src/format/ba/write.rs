@@ -140,7 +140,10 @@ impl Spelling {
             }
         }
         match names.iter().find(|name| {
-            (name.is_empty() && names.len() > 1) || name.trim() != *name || has_syntax(name)
+            (name.is_empty() && names.len() > 1)
+                || name.trim() != *name
+                || has_syntax(name)
+                || super::slips::is_comment(name)
         }) {
             Some(name) => Err(WriteError::Symbol(name.clone())),
             None => Ok(Self { names, distinct, symbols: table }),

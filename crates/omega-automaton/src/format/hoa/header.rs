@@ -31,7 +31,7 @@ pub(super) fn read_header<'s>(
 ) -> Result<Header, ReadError> {
     read_version(tokens)?;
     let (mut states, mut alphabet, mut acceptance, mut name) = (None, None, None, None);
-    let (mut initial, mut symbols) = (IndexSet::default(), None);
+    let (mut initial, mut symbols, mut near_start) = (IndexSet::default(), None, None);
     while tokens.peek() != Some(Token::Body) {
         let span = tokens.span();
         let item = tokens.expect(Token::Header, "a header item or `--BODY--`")?;
@@ -57,7 +57,9 @@ pub(super) fn read_header<'s>(
                 return Err(fault("is not supported, and its capital says that it matters"));
             }
             _ => {
+                near_start = near_start.or((item == "start:").then(|| span.clone()));
                 while let Some(Token::Identifier | Token::Number | Token::String) = tokens.peek() {
+                    near_start = near_start.or((tokens.text() == "Start").then(|| tokens.span()));
                     tokens.advance();
                 }
             }
@@ -65,6 +67,10 @@ pub(super) fn read_header<'s>(
         if repeated {
             return Err(fault("is given twice"));
         }
+    }
+    // Ignoring it, as the format asks, would make the language empty.
+    if let Some(slip) = near_start.filter(|_| initial.is_empty()) {
+        return Err(tokens.source().error(slip, "expected `Start:`, with a capital and a colon"));
     }
     let acceptance = acceptance.ok_or_else(|| tokens.error("the header has no `Acceptance:`"))?;
     let alphabet = alphabet.unwrap_or_default();
