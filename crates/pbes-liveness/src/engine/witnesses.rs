@@ -16,6 +16,8 @@ const BISECTION_STEPS: usize = 1 << 8;
 const MAX_CANDIDATES: u64 = 1 << 32;
 pub(super) const TOO_MANY_VALUES: Stop =
     Stop::Capacity { of: "values of one quantifier", limit: MAX_CANDIDATES };
+/// How far from zero a range with more values is searched.
+const REACH: i64 = 1 << 23;
 /// From so many points on, trying each is quicker than putting each into a condition that lists them all.
 const MANY_POINTS: usize = 64;
 
@@ -24,8 +26,9 @@ pub(crate) struct Candidates {
     all: Term,
     at: usize,
     range: RangeInclusive<i64>,
-    /// How far a range reaches from its value that is nearest to zero.
-    reach: i64,
+    is_cut: bool,
+    /// The second part of a range that is cut.
+    later: Option<RangeInclusive<i64>>,
 }
 
 fn range(terms: &Terms, ends: &[Term]) -> RangeInclusive<i64> {
@@ -36,7 +39,7 @@ fn range(terms: &Terms, ends: &[Term]) -> RangeInclusive<i64> {
 impl Candidates {
     #[inline]
     pub(super) fn new(all: Term) -> Self {
-        Self { all, at: 0, range: RangeInclusive::new(1, 0), reach: i64::MAX }
+        Self { all, at: 0, range: RangeInclusive::new(1, 0), is_cut: false, later: None }
     }
 
     #[inline]
@@ -52,14 +55,20 @@ impl Candidates {
             .sum()
     }
 
-    /// If the values are too many to try, keeps those near zero, where one may decide. Tells whether it did.
+    /// If the values are too many to try, keeps the likeliest to decide. Tells whether it did.
     #[inline]
     pub(super) fn cut_if_endless(&mut self, terms: &Terms) -> bool {
-        let is_endless = self.count(terms) > MAX_CANDIDATES;
-        if is_endless {
-            self.reach = MAX_CASES as i64;
-        }
-        is_endless
+        self.is_cut = self.count(terms) > MAX_CANDIDATES;
+        self.is_cut
+    }
+
+    /// Leaves the first values of the range at hand, and then those nearest to zero.
+    #[cold]
+    fn cut(&mut self) {
+        let (low, high) = self.range.clone().into_inner();
+        let (first_end, center) = (high.min(low + REACH / 8), low.max(high.min(0)));
+        self.range = low..=first_end;
+        self.later = Some((first_end + 1).max(center - REACH)..=high.min(center + REACH));
     }
 
     /// The next value, if there is one. The outer `None` means that the run is over.
@@ -70,6 +79,10 @@ impl Candidates {
                 host.spend(16)?;
                 return host.integer(number).map(Some);
             }
+            if let Some(later) = self.later.take() {
+                self.range = later;
+                continue;
+            }
             let terms = host.terms();
             match &terms.arguments(self.all)[self.at..] {
                 [] => return Some(None),
@@ -77,12 +90,10 @@ impl Candidates {
                     self.at += 1;
                     return Some(Some(value));
                 }
-                ends => {
-                    let (low, high) = range(terms, ends).into_inner();
-                    let first = low.max(high.min(0).saturating_sub(self.reach));
-                    self.range = first..=high.min(low.max(0).saturating_add(self.reach));
-                    self.at += 2;
-                }
+                ends => (self.range, self.at) = (range(terms, ends), self.at + 2),
+            }
+            if self.is_cut {
+                self.cut();
             }
         }
     }

@@ -160,9 +160,11 @@ fn evidence_is_never_refuted_for_want_of_cases() {
 }
 
 #[test]
-fn a_search_of_a_huge_range_begins_near_zero() {
-    let fact = "exists n: Int. abs(n) < exp(10, 10) && n mod exp(10, 11) == 4";
-    assert!(within(1 << 28, &format!("pbes nu X = val({fact}); init X;")));
+fn a_search_of_a_huge_range_tries_its_start_and_its_middle() {
+    for test in ["n mod exp(10, 11) == 4", "n div 3 + n mod 7 < -3000000000"] {
+        let fact = format!("exists n: Int. abs(n) < exp(10, 10) && {test}");
+        assert!(within(1 << 28, &format!("pbes nu X = val({fact}); init X;")));
+    }
 }
 
 #[test]
