@@ -362,7 +362,17 @@ impl<'p> Threads<'p> {
         budget: &Budget,
     ) -> Result<bool, Stop> {
         budget.spend(16 + self.values.len())?;
-        let known = self.choices.len();
+        let (known, program) = (self.choices.len(), self.program);
+        // Paths that differ only in dead variables are one.
+        let statement = &program.statements[at.index()];
+        let locals = self.values[program.shared.len()..].iter_mut();
+        for (local, (value, variable)) in
+            locals.zip(&program.procedures[statement.procedure].variables).enumerate()
+        {
+            if !set::contains(&statement.live, local) {
+                *value = variable.of.low;
+            }
+        }
         self.values.push(
             4 * i64::from(at.raw()) + 2 * i64::from(path.is_visible) + i64::from(path.has_written),
         );

@@ -528,3 +528,17 @@ fn faults_have_a_place_and_a_cause() {
         assert_eq!(text.parse::<Program>().unwrap_err().to_string(), format!("<text>:{expected}"));
     }
 }
+
+#[test]
+fn dead_variables_do_not_multiply_the_paths_of_an_atomic_block() {
+    let declared: String = (0..40).map(|at| format!("var t{at}: bool = false; ")).collect();
+    let flips: String = (0..40).map(|at| format!("t{at} = *; if t{at} {{ ok = !ok; }} ")).collect();
+    for (claim, fails) in [("ok", true), ("ok || !ok", false)] {
+        let text = format!(
+            "shared ok: bool = true; proc m() {{ {declared} atomic {{ {flips} }} assert {claim}; }} thread m();"
+        );
+        let budget = Budget::unlimited().with_allowance(1 << 22);
+        let program: Program = text.parse().unwrap();
+        assert_eq!(program.check(Bound::Switches(2), &budget).unwrap().is_some(), fails);
+    }
+}
