@@ -1,6 +1,6 @@
 //! Reduction of an automaton with any acceptance condition.
 
-use omega_core::{Budget, Stop};
+use omega_core::{Budget, Id, Stop};
 
 use super::{Direction, merge_bisimilar, reduce_by_simulation};
 use crate::acceptance::Term;
@@ -46,6 +46,7 @@ impl OmegaAutomaton {
         let is_deterministic = self.graph.is_deterministic(&mut self.labels)?;
         // There, simulation could only merge states whose marks serve alike.
         let work = if is_deterministic { work.min(FULL_EFFORT >> 8) } else { work };
+        let polarities = self.polarities();
         budget.attempt(work, |budget| {
             let mut idle = 0;
             for direction in [Direction::Forward, Direction::Backward].into_iter().cycle() {
@@ -54,7 +55,7 @@ impl OmegaAutomaton {
                     break;
                 }
                 let mut next = self.clone();
-                let at_most = |marks, other| self.serves_no_better(marks, other);
+                let at_most = |marks, other| self.serves_no_better(marks, other, &polarities);
                 next.graph = reduce_by_simulation(
                     &self.graph,
                     direction,
@@ -70,16 +71,27 @@ impl OmegaAutomaton {
         Ok(self)
     }
 
+    /// For each set, whether some `Inf` or `Fin` is the better for an edge in it, and whether the worse.
+    fn polarities(&self) -> Vec<[bool; 2]> {
+        let mut polarities = vec![[false; 2]; self.acceptance.set_count()];
+        for term in self.acceptance.postfix() {
+            if let Term::Inf(atom) | Term::Fin(atom) = term {
+                let harms = matches!(term, Term::Fin(_)) != atom.negated;
+                polarities[atom.set.index()][usize::from(harms)] = true;
+            }
+        }
+        polarities
+    }
+
     /// Whether a run that takes `other` in place of `marks` keeps each `Inf` and `Fin` that it has.
-    fn serves_no_better(&self, marks: Marks, other: Marks) -> bool {
-        let holds = |marks, atom: &crate::acceptance::Atom| {
-            self.mark_table.contains(marks, atom.set) != atom.negated
-        };
-        marks == other
-            || self.acceptance.postfix().iter().all(|term| match term {
-                Term::Inf(atom) => holds(marks, atom) <= holds(other, atom),
-                Term::Fin(atom) => holds(marks, atom) >= holds(other, atom),
-                _ => true,
+    fn serves_no_better(&self, marks: Marks, other: Marks, polarities: &[[bool; 2]]) -> bool {
+        let table = &self.mark_table;
+        let keeps = |from, to, polarity: usize| {
+            table.sets(from).all(|set| {
+                !polarities.get(set.index()).is_some_and(|it| it[polarity])
+                    || table.contains(to, set)
             })
+        };
+        marks == other || keeps(marks, other, 0) && keeps(other, marks, 1)
     }
 }
