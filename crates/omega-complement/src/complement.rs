@@ -75,6 +75,11 @@ fn complement_possibly_stateless(
         }
         if is_for_the_dual(&automaton) {
             budget.log(format_args!("the input is deterministic: dualising"));
+            let buchi = Options { acceptance: Target::Buchi, ..*options };
+            let rival = (is_buchi && is_small(&automaton)).then(|| {
+                budget.attempt(SMALL_WORK, |budget| complement(&automaton, &buchi, budget))
+            });
+            let rival = rival.transpose()?.flatten();
             let dual = dualize(automaton.into_owned(), budget)?;
             let dual = match acceptance {
                 Target::Buchi => dual.into_buchi(budget)?,
@@ -82,10 +87,13 @@ fn complement_possibly_stateless(
                 Target::Any => dual,
             };
             // The dual of a reduced automaton has little to lose.
-            return match dual.edge_count() > 16 * MANY_EDGES {
-                true => Ok(dual),
-                false => dual.reduce_within(6 * SMALL_WORK, budget),
+            let dual = match dual.edge_count() > 16 * MANY_EDGES {
+                true => dual,
+                false => dual.reduce_within(6 * SMALL_WORK, budget)?,
             };
+            return Ok(rival
+                .filter(|rival| rival.state_count() < dual.state_count())
+                .unwrap_or(dual));
         }
     }
     let automaton = automaton.as_ref();

@@ -2,7 +2,7 @@
 
 use omega_automaton::acceptance::SetId;
 use omega_automaton::reduce::merge_bisimilar;
-use omega_automaton::{Acceptance, Edge, Graph, Labels, Marks, OmegaAutomaton, Parity};
+use omega_automaton::{Acceptance, Edge, Graph, Label, Labels, Marks, OmegaAutomaton, Parity};
 use omega_core::contest::contest;
 use omega_core::{Budget, Id, StateId, Stop};
 
@@ -98,7 +98,8 @@ fn by_copies(automaton: &OmegaAutomaton, budget: &Budget) -> Result<(Graph, Labe
     let (universe, sink) = (alphabet.universe(&mut labels)?, StateId::at(graph.state_count()));
     if let Some(complete) = leading_to_a_sink(&graph, universe, &mut labels, budget)? {
         graph = complete;
-        graph.edges.push_row([Edge { target: sink, marks: rejecting, label: universe }]);
+        let stay = Edge { target: sink, marks: rejecting, label: universe };
+        graph.edges.push_row((universe != Label::FALSE).then_some(stay));
     }
     Ok((graph, labels))
 }

@@ -275,3 +275,28 @@ fn a_long_chain_needs_no_stack_and_no_quadratic_table() -> Result<(), Stop> {
     assert_eq!(result.state_count(), count + 2);
     Ok(())
 }
+
+#[test]
+fn an_empty_alphabet_gives_no_edge() -> Result<(), Stop> {
+    let nothing = format::parse("[0]").unwrap();
+    assert_eq!(determinize(&nothing, &Budget::unlimited())?.edge_count(), 0);
+    Ok(())
+}
+
+#[test]
+fn any_condition_takes_the_smaller_of_the_dual_and_buchi() -> Result<(), Stop> {
+    let always = format::parse(
+        "HOA: v1 Start: 0 Acceptance: 1 Inf(0) --BODY-- State: 0 [t] 1 State: 1 [t] 0 {0} --END--",
+    )
+    .unwrap();
+    let any = Options { acceptance: omega_complement::Target::Any, ..Options::default() };
+    let both_often = format::parse(
+        r#"HOA: v1 Start: 0 AP: 1 "a" Acceptance: 2 Inf(0) & Inf(1)
+           --BODY-- State: 0 [0] 0 {0} [!0] 0 {1} --END--"#,
+    )
+    .unwrap();
+    for input in [always, both_often] {
+        assert_eq!(complement(&input, &any, &Budget::unlimited())?.state_count(), 1);
+    }
+    Ok(())
+}
