@@ -1,6 +1,6 @@
 //! How the process ends: with the command's report, with its failure, or abandoned from beside it.
 //!
-//! The three can race. Whichever way it goes, the status, the printed verdict and the file of `-o` agree.
+//! The three can race. Whichever wins, the file of `-o` is replaced only under the status of a verdict.
 
 use std::io;
 use std::sync::{MutexGuard, PoisonError, mpsc};
