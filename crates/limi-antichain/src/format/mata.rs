@@ -104,7 +104,7 @@ pub(super) fn read(
     let [initial, accepting] =
         [&mut file.initial, &mut file.accepting].map(|it| std::mem::take(it).resolve(count));
     if let Some(list) = file.mistaken_list(&accepting) {
-        let cause = "a list has only blanks between its names; quote this if it is one name";
+        let cause = "only blanks go between names; quote this if it is one name";
         return Err(source.error(list, cause));
     }
     Ok(Draft { initial, accepting, ..file.draft })
@@ -129,15 +129,19 @@ impl<'s> Mata<'s, '_> {
         self.end_line()
     }
 
-    fn note(&mut self, listed: Listed, value: &Name<'_>) {
-        if !value.is_quoted && value.text.contains(LIST_PUNCTUATION) {
-            self.punctuated.push((listed, value.span.clone()));
+    /// Only `%Initial` and `%Final` invite the notation of sets. Elsewhere a slip is a separator at the end.
+    fn note(&mut self, listed: Listed, value: &Name<'_>, is_in_set: bool) {
+        let Name { text, is_quoted, span } = value;
+        if !is_quoted
+            && (text.ends_with([',', ';']) || is_in_set && text.contains(LIST_PUNCTUATION))
+        {
+            self.punctuated.push((listed, span.clone()));
         }
     }
 
     fn declared_symbol(&mut self, name: &Name<'_>) -> Result<SymbolId, ReadError> {
         let symbol = self.reader.symbols.intern(&name.text)?;
-        self.note(Listed::Symbol(symbol), name);
+        self.note(Listed::Symbol(symbol), name, false);
         Ok(symbol)
     }
 
@@ -200,7 +204,7 @@ impl<'s> Mata<'s, '_> {
             );
             return Err(self.tokens.source().error(name.span.clone(), cause));
         } else if state.index() == known {
-            self.note(Listed::State(state), name);
+            self.note(Listed::State(state), name, false);
         }
         Ok(state)
     }
@@ -331,7 +335,7 @@ impl<'s> Mata<'s, '_> {
                     _ if name.is_empty() && !value.is_quoted => {}
                     _ => {
                         let state = self.draft.states.intern(name)?;
-                        self.note(Listed::State(state), value);
+                        self.note(Listed::State(state), value, true);
                         if std::mem::take(&mut is_negated) {
                             excluded.insert(state);
                         } else {

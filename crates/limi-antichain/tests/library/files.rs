@@ -281,12 +281,15 @@ fn a_comma_in_a_list_of_states_is_not_taken_for_part_of_a_name() {
         read.map(drop).map_err(|fault| fault.to_string())
     };
     for slip in ["q, r", "q,r", "q;", "{q, r}", "[q r]", "(q, r)", "!p, !q"] {
-        assert!(read(slip).unwrap_err().starts_with("f:3:8: a list has only blanks"), "{slip}");
+        assert!(
+            read(slip).unwrap_err().starts_with("f:3:8: only blanks go between names"),
+            "{slip}"
+        );
     }
     for slip in ["p b q;", "%Alphabet a, b", "%Independent a, b", "%Independent (a b)"] {
         assert!(read(&format!("q\n{slip}")).unwrap_err().starts_with("f:4:"), "{slip}");
     }
-    for meant in ["p,r", "\"q,\" r", "x,y"] {
+    for meant in ["q\np b q,r", "q\np b [q]", "q\n%Alphabet a [a]", "p,r", "\"q,\" r", "x,y"] {
         assert_eq!(read(meant), Ok(()));
     }
 }

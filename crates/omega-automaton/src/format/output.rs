@@ -22,7 +22,7 @@ pub enum WriteError {
     NotStateBasedBuchi,
     /// BA was asked for this symbol.
     #[error(
-        "BA cannot hold the symbol {0:?}: a symbol is not empty, and has no `,`, `->`, control character or space at its ends; use HOA"
+        "BA cannot hold the symbol {0:?}: a symbol is not empty, does not begin with `# ` or `//`, and has no `,`, `->`, control character or space at its ends; use HOA"
     )]
     Symbol(String),
     /// Two letters would both become this symbol of BA.

@@ -30,18 +30,21 @@ pub(super) fn is_odd(name: &str, states: &Names<StateId>) -> bool {
     }
     name.contains('[') != name.contains(']')
         || is_state(name.trim_start_matches('>').trim_end_matches(['-', ';', ',']))
-        || name.rsplit(',').next().is_some_and(is_state)
+        || name.split(',').any(is_state)
         || name.split_whitespace().all(is_state)
 }
 
-/// A state with an odd name that transitions only leave, or only enter. A line of its own vouches for it.
+/// A state with an odd name that transitions only leave, or only enter. A line of its own vouches
+/// for it, unless the slip is one that people make on every line.
 pub(super) fn find<'a>(
     states: &'a Names<StateId>,
     with_own_line: &FixedBitSet,
     ends: impl Iterator<Item = (StateId, StateId)>,
 ) -> Option<&'a str> {
     let is_doubtful = |&state: &StateId| {
-        !with_own_line.contains(state.index()) && is_odd(states.name(state), states)
+        let name = states.name(state);
+        (!with_own_line.contains(state.index()) || name.ends_with([';', ',']))
+            && is_odd(name, states)
     };
     let mut doubtful = StateId::range(states.len()).filter(is_doubtful).peekable();
     doubtful.peek()?;
@@ -49,5 +52,7 @@ pub(super) fn find<'a>(
     for (from, to) in ends {
         (roles[from.index()][0], roles[to.index()][1]) = (true, true);
     }
-    doubtful.find(|state| roles[state.index()] != [true; 2]).map(|state| states.name(state))
+    doubtful
+        .find(|state| roles[state.index()][0] != roles[state.index()][1])
+        .map(|state| states.name(state))
 }
