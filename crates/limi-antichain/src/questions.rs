@@ -63,8 +63,9 @@ const FIRST_TURN: u64 = 1 << 15;
 
 /// Whether `right` accepts every word of `left`.
 ///
-/// It searches on the fly, so the automata may be infinite. If that takes several times longer than
-/// exploring them whole, a [`Checker`] takes over.
+/// It searches on the fly. If that takes several times longer than exploring both whole, a
+/// [`Checker`] takes over. Among infinitely many states it may pass a counterexample by for ever,
+/// where [`Inclusion::shortest_first`] is sure to find it.
 pub fn include<L: Automaton, R: Automaton<Symbol = L::Symbol>>(
     left: L,
     right: R,

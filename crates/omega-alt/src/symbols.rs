@@ -48,6 +48,7 @@ impl<Y: Symbol> Symbols<Y> {
     }
 
     /// The [`Breakpoint`] construction on `table`, as an on-the-fly Büchi automaton over the symbols.
+    /// Its steps work under a clone of `budget`, which counts its own work.
     pub fn nondeterministic<S>(
         mut self,
         table: &Table<S>,

@@ -145,6 +145,8 @@ struct Progress {
 impl<Y: Symbol> Complement<Y> {
     /// The automaton for the infinite words that `automaton` rejects. Their letters are those of
     /// `alphabet`, and any others that `automaton` reads.
+    ///
+    /// Later steps work under a clone of `budget`, which counts its own work.
     pub fn new(
         automaton: &impl Automaton<Symbol = Y>,
         alphabet: impl IntoIterator<Item = Y>,

@@ -184,6 +184,7 @@ pub(super) struct RuleBlock {
 }
 
 /// Builds a [`Pbes`] without text. Names are resolved, and sorts checked, by [`finish`](Self::finish).
+/// It checks an [`Expr`] once for each use, as if the text repeated it.
 ///
 /// ```
 /// use pbes_liveness::{Budget, Builder, Fixpoint, Infix, Options, solve};
