@@ -68,10 +68,12 @@ impl Alphabet {
         if let Some(only) = find(symbol) {
             return Some(vec![only]);
         }
-        let holding = symbol.split('+').filter(|_| symbol != "{}").map(find);
-        let mut holding = holding.collect::<Option<Vec<_>>>().or_else(|| self.parts_of(symbol))?;
-        holding.dedup();
-        if self.letter_name(&holding) == symbol { Some(holding) } else { self.parts_of(symbol) }
+        let parts = symbol.split('+').filter(|_| symbol != "{}").map(find);
+        let plain = parts.collect::<Option<Vec<_>>>().and_then(|mut holding| {
+            holding.dedup();
+            (self.letter_name(&holding) == symbol).then_some(holding)
+        });
+        plain.or_else(|| self.parts_of(symbol))
     }
 
     /// Like [`letter_named`](Self::letter_named), where a `+` may also lie within a name.

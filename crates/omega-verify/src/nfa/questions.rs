@@ -208,14 +208,12 @@ impl Accepts {
         }
         let (files, automaton) = (&*files, files.get(0));
         let mut word = (word.len() == self.word.len()).then_some(word);
-        let nfa = automaton.nfa();
-        let begins = |symbol| {
-            nfa.initial().iter().flat_map(|&start| nfa.edges(start)).any(|edge| edge.0 == symbol)
-        };
-        if automaton.has_nullary_symbols()
-            && word.as_ref().is_some_and(|word| !word.iter().copied().any(begins))
-        {
-            note("warning: a word of a Timbuk automaton begins with a nullary symbol");
+        if let Some(word) = word.as_ref().filter(|_| automaton.has_nullary_symbols()) {
+            let (nfa, letters) = (automaton.nfa(), omega_core::hash::HashSet::from_iter(word));
+            let mut first_edges = nfa.initial().iter().flat_map(|&start| nfa.edges(start));
+            if !first_edges.any(|edge| letters.contains(&edge.0)) {
+                note("warning: a word of a Timbuk automaton begins with a nullary symbol");
+            }
         }
         let given = word.clone();
         budget.enter("searching for an accepting run");

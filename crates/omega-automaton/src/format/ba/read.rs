@@ -45,10 +45,11 @@ pub fn read(source: &Source<'_>, budget: &Budget) -> Result<OmegaAutomaton, Read
         if from != last_source.0 {
             last_source = (from, states.intern(from)?);
         }
-        if slips::is_comment(symbol) {
+        let (known, id) = (symbols.len(), symbols.intern(symbol)?);
+        if id.index() == known && slips::is_comment(symbol) {
             return Err(fault(line, "BA has no comments: expected `symbol,source->target`"));
         }
-        transitions.push((last_source.1, symbols.intern(symbol)?, states.intern(to)?));
+        transitions.push((last_source.1, id, states.intern(to)?));
         budget.check_states(states.len())?;
     }
     if states.is_empty() {
